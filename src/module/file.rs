@@ -1,0 +1,114 @@
+//! One file of a module, parsed on first use.
+
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use crate::syntax::{Body, Dialect, Item, Source, SyntaxError, parse_body, parse_json};
+
+pub const LOCK_FILE: &str = ".terraform.lock.hcl";
+const MAX_BYTES: usize = 16 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Hcl,
+    Json,
+    /// Seen as a module of its own, with one `module` block.
+    Terragrunt,
+}
+
+impl Role {
+    pub fn of(name: &str) -> Option<Self> {
+        // Terraform passes over hidden files and editors' copies.
+        match name.rsplit_once('.').filter(|_| !name.starts_with(['.', '#']))? {
+            (_, "tf" | "tofu") => Some(Self::Hcl),
+            (stem, "json") if stem.ends_with(".tf") || stem.ends_with(".tofu") => Some(Self::Json),
+            ("terragrunt", "hcl") => Some(Self::Terragrunt),
+            _ => None,
+        }
+    }
+}
+
+pub struct File {
+    pub source: Arc<Source>,
+    pub role: Role,
+    pub is_override: bool,
+    body: OnceLock<Result<Body, SyntaxError>>,
+}
+
+/// Reads a file as text. The error's span has the path, and the line if the cause has one.
+pub fn read_source(path: &Path) -> Result<Arc<Source>, SyntaxError> {
+    let mut bytes = Vec::with_capacity(8192);
+    match fs::File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)) {
+        Ok(_) => decode(path, bytes),
+        Err(error) => Err(SyntaxError::new(&Source::new(path, ""), 0, format!("cannot read it: {error}"))),
+    }
+}
+
+pub fn decode(path: &Path, bytes: Vec<u8>) -> Result<Arc<Source>, SyntaxError> {
+    if bytes.len() > MAX_BYTES {
+        return Err(SyntaxError::new(
+            &Source::new(path, ""),
+            0,
+            format!("a file may have at most {} MiB", MAX_BYTES >> 20),
+        ));
+    }
+    String::from_utf8(bytes).map(|text| Source::new(path, text)).map_err(|error| {
+        let source = Source::new(path, String::from_utf8_lossy(error.as_bytes()));
+        SyntaxError::new(&source, error.utf8_error().valid_up_to(), "the file is not UTF-8; save it as UTF-8")
+    })
+}
+
+impl File {
+    pub fn new(source: Arc<Source>) -> Arc<Self> {
+        let name = source.file_name();
+        let stem = name.trim_end_matches(".json").rsplit_once('.').map_or(name, |(stem, _)| stem);
+        let is_override = stem == "override" || stem.ends_with("_override");
+        Arc::new(Self { role: Role::of(name).unwrap_or(Role::Hcl), is_override, source, body: OnceLock::new() })
+    }
+
+    pub fn read(path: PathBuf) -> Arc<Self> {
+        read_source(&path).map(Self::new).unwrap_or_else(|error| {
+            let file = Self::new(Arc::clone(&error.span.source));
+            file.body.get_or_init(|| Err(error));
+            file
+        })
+    }
+
+    pub fn body(&self) -> Result<&Body, &SyntaxError> {
+        let parse = || match self.role {
+            Role::Hcl => parse_body(&self.source, Dialect::Terraform),
+            Role::Json => parse_json(&self.source),
+            Role::Terragrunt => parse_body(&self.source, Dialect::Terraform).map(|body| as_module_call(&body)),
+        };
+        self.body.get_or_init(parse).as_ref()
+    }
+
+    /// Parses it now, so that an error is known whether or not a rule looks at it.
+    pub fn parse(&self) {
+        let _ = self.body();
+    }
+
+    pub fn blocks(&self) -> &[Item] {
+        self.body().map_or(&[], Body::items)
+    }
+
+    pub fn is_parsed(&self) -> bool {
+        self.body.get().is_some()
+    }
+
+    /// The error, if reading or parsing was tried and failed.
+    pub fn known_error(&self) -> Option<&SyntaxError> {
+        self.body.get()?.as_ref().err()
+    }
+}
+
+/// A Terragrunt unit with its `inputs` as a `module` block.
+fn as_module_call(unit: &Body) -> Body {
+    let convert = |item: &Item| match item.value().filter(|_| item.name() == "inputs").and_then(Body::of_object) {
+        Some(inputs) => Item::block(item.span.clone(), "module", &["unit"], inputs),
+        None => item.clone(),
+    };
+    Body::new(unit.span.clone(), false, unit.items().iter().map(convert).collect())
+}

@@ -1,0 +1,211 @@
+//! Which versions of Terraform and of each provider may run a module. They are read from the code as it was
+//! before any edit.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
+
+use super::{LOCK_FILE, Module, Range, Version, World, dialect};
+use crate::syntax::{Body, Expr, Item};
+
+pub const TERRAFORM: &str = "terraform";
+const MODERN: Range = Range::from(Version([0, 12, 0]));
+const LEGACY: Range = Range { low: Version([0, 11, 0]), high: MODERN.low };
+const CURRENT: Range = Range::from(Version([1, 15, 0]));
+const MAX_DEPTH: usize = 8;
+
+pub struct Versions<'a> {
+    world: &'a World<'a>,
+    module: &'a Module,
+    targets: &'a BTreeMap<String, Range>,
+    /// Whether a target that the module excludes is written for.
+    upgrades: bool,
+    declared: RefCell<BTreeMap<String, Option<Range>>>,
+    is_modern: OnceCell<bool>,
+    /// The lowest versions that accept what fixes have written.
+    written: RefCell<BTreeMap<String, Version>>,
+}
+
+impl<'a> Versions<'a> {
+    pub fn new(world: &'a World<'a>, module: &'a Module, targets: &'a BTreeMap<String, Range>, upgrades: bool) -> Self {
+        Self {
+            world,
+            module,
+            targets,
+            upgrades,
+            declared: RefCell::default(),
+            is_modern: OnceCell::new(),
+            written: RefCell::default(),
+        }
+    }
+
+    /// Whether every version that the result is for lies in the range.
+    pub fn within(&self, name: &str, range: Range) -> Option<bool> {
+        if let Some(target) = self.target(name) {
+            // Of a target's versions the newest counts, as `init -upgrade` would choose.
+            let high =
+                self.declared(name).filter(|it| it.overlaps(target)).map_or(target.high, |it| it.high.min(target.high));
+            return Some(range.low < high && high <= range.high);
+        }
+        // The syntax of one file often answers, and then no other is read.
+        if name == TERRAFORM && MODERN.within(range).is_some() && self.is_modern() {
+            return MODERN.within(range);
+        }
+        self.declared(name)?.within(range)
+    }
+
+    /// The target, if the module is written for it.
+    pub fn target(&self, name: &str) -> Option<Range> {
+        let target = *self.targets.get(name)?;
+        let in_force =
+            self.declared(name).is_none_or(|it| it.overlaps(target) || (self.upgrades && it.high <= target.low));
+        in_force.then_some(target)
+    }
+
+    /// Whether the module is proven to be on versions below the target.
+    pub fn is_behind(&self, name: &str) -> bool {
+        self.targets.get(name).is_some_and(|target| self.declared(name).is_some_and(|it| it.high <= target.low))
+    }
+
+    /// Whether the target takes the module from below the version to it or beyond.
+    pub fn crosses(&self, name: &str, version: Version) -> Option<bool> {
+        if !self.upgrades || self.target(name).is_none_or(|target| target.high <= version) {
+            return Some(false);
+        }
+        if name == TERRAFORM {
+            // A change of the language is right on both sides, so it needs no proof of the old version.
+            let floor =
+                own_constraint(self.module, name).map(|own| own.low).max(self.is_modern().then_some(MODERN.low));
+            return Some(floor.is_none_or(|floor| floor < version));
+        }
+        let was_below = self.declared(name)?.within(Range { high: version, ..Range::ALL })?;
+        Some(was_below).filter(|below| !below || self.is_behind(name))
+    }
+
+    pub fn note_written(&self, name: &str, floor: Version) {
+        let mut written = self.written.borrow_mut();
+        let known = written.entry(name.to_owned()).or_default();
+        *known = floor.max(*known);
+    }
+
+    /// Whether a fix has written something that the module's old versions do not accept.
+    pub fn has_crossed(&self, name: &str) -> bool {
+        let written = self.written.borrow().get(name).copied();
+        written.zip(self.declared(name)).is_some_and(|(floor, declared)| declared.high <= floor)
+    }
+
+    /// For each target in force that the module must be raised to or has code for, the lowest version to allow.
+    pub fn floors(&self) -> Vec<(&'a str, Version)> {
+        let floor = |(name, target): (&'a String, &Range)| {
+            let behind = (self.upgrades && self.is_behind(name)).then_some(target.low);
+            Some((
+                name.as_str(),
+                behind.max(self.written.borrow().get(name).copied().filter(|_| self.target(name).is_some()))?,
+            ))
+        };
+        self.targets.iter().filter_map(floor).collect()
+    }
+
+    /// Whether the code was written for 0.11.
+    pub fn was_legacy(&self) -> bool {
+        !self.is_modern() && self.declared(TERRAFORM).is_some_and(|it| it.high <= MODERN.low)
+    }
+
+    pub fn is_modern(&self) -> bool {
+        *self.is_modern.get_or_init(|| dialect::is_modern(self.module))
+    }
+
+    /// What the module, its lock and its callers allow. `None` if nothing says.
+    pub fn declared(&self, name: &str) -> Option<Range> {
+        let known = self.declared.borrow().get(name).copied();
+        known.unwrap_or_else(|| {
+            let found = declared(self.world, self.module, name, 0).or((name == TERRAFORM).then_some(CURRENT));
+            self.declared.borrow_mut().insert(name.to_owned(), found);
+            found
+        })
+    }
+}
+
+/// The strings in which a module constrains Terraform or a provider.
+pub fn constraints(module: &Module, name: &str) -> Vec<Expr> {
+    if name == TERRAFORM {
+        let blocks = module.blocks_near("terraform", "required_version");
+        return blocks.filter_map(|block| block.argument("required_version")).cloned().collect();
+    }
+    let requirements = module.blocks_near("terraform", "required_providers").flat_map(Item::items);
+    let required =
+        requirements.filter(|item| item.keyword() == "required_providers").filter_map(|item| item.argument(name));
+    let required = required.filter_map(|entry| {
+        Body::of_object(entry).map_or(Some(entry.clone()), |entry| entry.value("version").cloned())
+    });
+    let heading = format!("provider \"{name}\"");
+    let configured = module.blocks_near("provider", &heading).filter(|block| block.label(0) == name);
+    required.chain(configured.filter_map(|block| block.argument("version").cloned())).collect()
+}
+
+fn own_constraint(module: &Module, name: &str) -> Option<Range> {
+    let parse = |constraint: Expr| constraint.string().and_then(|text| Range::parse(&text).ok()).unwrap_or(Range::ALL);
+    constraints(module, name).into_iter().map(parse).reduce(Range::intersect)
+}
+
+fn declared(world: &World, module: &Module, name: &str, depth: usize) -> Option<Range> {
+    let mut own = own_constraint(module, name);
+    // A file that does not parse may hold a constraint.
+    if module.files.iter().any(|file| file.known_error().is_some() && file.source.text.contains("version")) {
+        own = own.or(Some(Range::ALL));
+    }
+    let fits = |range: &Range| own.is_none_or(|own| own.overlaps(*range));
+    if name != TERRAFORM {
+        return locked(world, module, name)
+            .filter(fits)
+            .or_else(|| narrowed(own, || of_callers(world, module, name, depth)));
+    }
+    let is_modern = own.is_some_and(|own| own.low >= MODERN.low) || dialect::is_modern(module);
+    let possible = if is_modern { MODERN } else { Range::ALL };
+    let own = own.map(|own| Some(own.intersect(possible)).filter(|it| !it.is_empty()).unwrap_or(possible));
+    if !is_modern && dialect::is_legacy(module, world.tables) {
+        return Some(own.map_or(LEGACY, |own| own.intersect(Range { high: MODERN.low, ..Range::ALL })));
+    }
+    let is_possible = |range: &Range| fits(range) && range.overlaps(possible);
+    narrowed(own, || {
+        pinned(world, module).filter(is_possible).or_else(|| of_callers(world, module, name, depth).filter(is_possible))
+    })
+}
+
+/// A module's own floor stands, since others may call it. What runs it can still prove a ceiling.
+fn narrowed(own: Option<Range>, around: impl FnOnce() -> Option<Range>) -> Option<Range> {
+    match own {
+        Some(own) if own.high < Version::MAX => Some(own),
+        Some(own) => Some(Range { high: around().filter(|it| it.overlaps(own)).map_or(own.high, |it| it.high), ..own }),
+        None => around(),
+    }
+}
+
+fn of_callers(world: &World, module: &Module, name: &str, depth: usize) -> Option<Range> {
+    let folders = world.calling_folders(&module.folder).iter().filter(|_| depth < MAX_DEPTH);
+    let ranges: Vec<_> = folders
+        .map(|folder| world.remembered(folder, name, || declared(world, &world.module(folder), name, depth + 1)))
+        .collect();
+    let unsaid = if name == TERRAFORM { CURRENT } else { Range::ALL };
+    ranges
+        .iter()
+        .any(Option::is_some)
+        .then(|| ranges.iter().map(|range| range.unwrap_or(unsaid)).reduce(Range::hull))?
+}
+
+fn locked(world: &World, module: &Module, name: &str) -> Option<Range> {
+    let lock = world.file(module.folder.join(LOCK_FILE))?;
+    let entry = lock.blocks().iter().find(|block| block.label(0).rsplit('/').next() == Some(name))?;
+    Range::parse(&entry.argument("version")?.string()?).ok()
+}
+
+fn pinned(world: &World, module: &Module) -> Option<Range> {
+    for folder in module.folder.ancestors() {
+        if let Some(pin) = world.file(folder.join(".terraform-version")) {
+            return Range::series(pin.source.text.trim_start_matches('\u{feff}')).ok();
+        }
+        if world.exists(&folder.join(".git")) {
+            break;
+        }
+    }
+    None
+}

@@ -1,0 +1,43 @@
+//! What must be known of a recipe before it is loaded. The build script reads this of the built-in ones, so that
+//! a run loads only those that its files can match.
+
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Header {
+    pub id: String,
+    #[serde(default)]
+    pub opt_in: bool,
+    #[serde(default)]
+    rule: Vec<toml::Table>,
+}
+
+impl Header {
+    /// A file can match only if it has one of these: a whole type's name, or any text that ends in `*`.
+    pub fn triggers(&self) -> Vec<String> {
+        let mut triggers: Vec<String> = self.rule.iter().flat_map(triggers_of).collect();
+        triggers.sort();
+        triggers.dedup();
+        triggers
+    }
+}
+
+fn triggers_of(rule: &toml::Table) -> Vec<String> {
+    let globs = |key: &str| match rule.get(key) {
+        Some(toml::Value::Array(all)) => all.iter().filter_map(toml::Value::as_str).collect(),
+        one => Vec::from_iter(one.and_then(toml::Value::as_str)),
+    };
+    let start = |glob: &str| format!("{}*", glob.split(['*', '?']).next().unwrap_or_default());
+    let types = ["resource", "data"].into_iter().flat_map(globs);
+    let types =
+        types.map(|glob| if glob.contains(['*', '?']) || !glob.contains('_') { start(glob) } else { glob.to_owned() });
+    let sources = globs("module").into_iter().map(|glob| format!("{}*", longest_word(glob)));
+    let providers = globs("provider").into_iter().map(|_| "provider*".to_owned());
+    types.chain(sources).chain(providers).chain(globs("block").into_iter().map(start)).collect()
+}
+
+/// The longest part of a module source's glob that every spelling of the source has.
+pub fn longest_word(glob: &str) -> &str {
+    glob.split(['*', '?', '/']).max_by_key(|word| word.len()).unwrap_or_default()
+}

@@ -1,0 +1,275 @@
+//! Works out the changes to one module: rounds of rules, phase by phase, until nothing changes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::BuildHasher;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::draft::Draft;
+use super::round::{Harvest, Remark, Round};
+use super::settings::CONSTRAINTS;
+use super::{Diagnostic, Location, Outcome, Settings};
+use crate::discover::Candidate;
+use crate::edit::write::Change;
+use crate::module::{File, LOCK_FILE, Module, TERRAFORM, Versions, World};
+use crate::recipe::{Phase, Verb};
+use crate::rewrite::{Context, Otherwise, Report, raise_constraints};
+
+const MAX_ROUNDS: usize = 100;
+
+/// Which files of a module a run is about, and which it may change.
+#[derive(Clone, Default)]
+pub struct Access {
+    /// The files in which a fix may start; `None` for all.
+    pub selected: Option<BTreeSet<PathBuf>>,
+    /// Ignored or excluded: read, but neither written nor reported.
+    pub hidden: BTreeSet<PathBuf>,
+    /// Files that may not be written, with the reason.
+    pub frozen: BTreeMap<PathBuf, String>,
+    /// Only the selected files may be written, as for standard input.
+    pub is_confined: bool,
+}
+
+impl Access {
+    pub fn selects(&self, path: &Path) -> bool {
+        self.selected.as_ref().is_none_or(|selected| selected.contains(path))
+    }
+
+    pub fn hides(&self, path: &Path) -> bool {
+        self.hidden.contains(path)
+    }
+
+    pub fn forbids(&self, path: &Path) -> Option<String> {
+        let reason = match self.frozen.get(path) {
+            Some(reason) => reason,
+            None if self.hides(path) => "is ignored or excluded",
+            None if self.is_confined && !self.selects(path) => "would have to change too",
+            None => return None,
+        };
+        Some(format!("{} {reason}", path.file_name().unwrap_or_default().display()))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum NextStep {
+    InitUpgrade,
+    ReviewPlan,
+    ApplyImports,
+    ImportFromPlan,
+    ImportByCommands,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub folder: PathBuf,
+    pub changes: Vec<Change>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub next_steps: BTreeSet<NextStep>,
+}
+
+enum Stop {
+    /// The upgrade cannot land whole.
+    Blocked(Diagnostic),
+    Failed(Diagnostic),
+}
+
+pub fn plan_module(settings: &Settings, world: &World, module: &Module, access: &Access) -> Plan {
+    let attempt = |upgrades| {
+        let versions = Versions::new(world, module, &settings.options.targets, upgrades);
+        let takes_all = upgrades && settings.options.targets.keys().any(|name| versions.is_behind(name));
+        let (draft, candidates) = (Draft::new(module), FxHashMap::default());
+        Planner {
+            settings,
+            world,
+            versions: &versions,
+            access,
+            takes_all,
+            draft,
+            remarks: Vec::new(),
+            next_steps: BTreeSet::new(),
+            candidates,
+        }
+        .plan()
+    };
+    let mut plan = attempt(settings.upgrades()).unwrap_or_else(|stop| {
+        let (mut plan, diagnostic) = match stop {
+            Stop::Blocked(diagnostic) => (attempt(false).unwrap_or_default(), diagnostic),
+            Stop::Failed(diagnostic) => (Plan::default(), diagnostic),
+        };
+        plan.diagnostics.retain(|it| it.recipe != CONSTRAINTS);
+        plan.diagnostics.push(diagnostic);
+        plan
+    });
+    let errors =
+        module.files.iter().filter(|file| !access.hides(&file.source.path)).filter_map(|file| file.known_error());
+    plan.diagnostics.extend(errors.map(Diagnostic::from));
+    Plan { folder: module.folder.clone(), ..plan }
+}
+
+struct Planner<'a> {
+    settings: &'a Settings,
+    world: &'a World<'a>,
+    versions: &'a Versions<'a>,
+    access: &'a Access,
+    takes_all: bool,
+    draft: Draft<'a>,
+    remarks: Vec<Remark>,
+    next_steps: BTreeSet<NextStep>,
+    /// By file, for as long as no file changes.
+    candidates: FxHashMap<usize, Vec<Candidate>>,
+}
+
+impl Planner<'_> {
+    fn plan(mut self) -> Result<Plan, Stop> {
+        if let Some(Err(gap)) = self.takes_all.then(|| self.draft.original.whole()) {
+            let at = Location::file(&self.draft.original.folder);
+            let message = format!("The module is not upgraded, because {gap}");
+            return Err(Stop::Blocked(Diagnostic {
+                outcome: Outcome::Finding,
+                recipe: CONSTRAINTS.into(),
+                ..Diagnostic::error(at, message)
+            }));
+        }
+        for phase in [Phase::Language, Phase::Crossing, Phase::Main] {
+            self.settle(phase)?;
+        }
+        if self.settings.raises_constraints() {
+            self.raise_constraints()?;
+        }
+        let mut diagnostics: Vec<_> = self.remarks.iter().map(|remark| self.diagnostic(remark)).collect();
+        // What takes several rounds or rules is still one thing to the reader.
+        diagnostics.sort_by(|a, b| (&a.at, &a.recipe, &a.message).cmp(&(&b.at, &b.recipe, &b.message)));
+        diagnostics.dedup_by(|a, b| (&a.at, &a.recipe, &a.message) == (&b.at, &b.recipe, &b.message));
+        Ok(Plan { changes: self.draft.changes(), diagnostics, next_steps: self.next_steps, ..Plan::default() })
+    }
+
+    fn diagnostic(&self, remark: &Remark) -> Diagnostic {
+        let Remark { outcome, recipe, message, help, at } = remark.clone();
+        let at_after = if matches!(outcome, Outcome::Fix(_)) { None } else { self.draft.after(&at) };
+        Diagnostic { outcome, recipe, message, help, at: self.draft.before(&at), at_after }
+    }
+
+    fn round(&self, work: impl FnOnce(&mut Round)) -> Harvest {
+        let cx = Context::new(self.world, self.draft.module(), self.versions, self.settings.options.explains);
+        let (harvest, claims) = Default::default();
+        let mut round = Round {
+            cx: &cx,
+            draft: &self.draft,
+            settings: self.settings,
+            access: self.access,
+            takes_all: self.takes_all,
+            harvest,
+            claims,
+        };
+        work(&mut round);
+        round.harvest
+    }
+
+    /// The rules of a phase that may match, each with a file, in the order in which they run.
+    fn work(&mut self, phase: Phase) -> Vec<(Candidate, Arc<File>)> {
+        let (module, catalogue, mut work) = (self.draft.module(), &self.settings.catalogue, Vec::new());
+        for (at, file) in module.files.iter().enumerate() {
+            let is_selected =
+                self.takes_all || (self.access.selects(&file.source.path) && !self.access.hides(&file.source.path));
+            for &candidate in self.candidates.entry(at).or_insert_with(|| self.settings.candidates(module, file)).iter()
+            {
+                let rule = &catalogue.recipe(&catalogue.entries[candidate.0]).rules[candidate.1];
+                // These start where the block is read, which may be in another file.
+                let starts_elsewhere =
+                    rule.steps.iter().any(|step| matches!(step.verb, Verb::References { .. } | Verb::Index(_)));
+                work.extend(
+                    (rule.phase() == phase && (is_selected || starts_elsewhere)).then(|| (candidate, Arc::clone(file))),
+                );
+            }
+        }
+        work.sort_by_key(|(candidate, _)| *candidate);
+        work
+    }
+
+    fn settle(&mut self, phase: Phase) -> Result<(), Stop> {
+        // Each earlier state, with how many remarks there were then.
+        let mut history: Vec<(u64, usize)> = Vec::new();
+        loop {
+            let work = self.work(phase);
+            let harvest = self.round(|round| {
+                work.iter()
+                    .for_each(|(candidate, file)| file.blocks().iter().for_each(|block| round.run(*candidate, block)))
+            });
+            if !self.take(harvest)? {
+                return Ok(());
+            }
+            let texts: Vec<_> = self.draft.module().files.iter().map(|file| &file.source.text).collect();
+            let (state, size) = (FxBuildHasher.hash_one(&texts), texts.iter().map(|text| text.len()).sum::<usize>());
+            let original_size: usize = self.draft.original.files.iter().map(|file| file.source.text.len()).sum();
+            let is_endless = history.len() == MAX_ROUNDS || size > 50 * original_size + 1_000_000;
+            let repeated = history.iter().find(|(earlier, _)| *earlier == state);
+            if let Some(&(_, since)) = repeated.or(history.get(history.len() / 2).filter(|_| is_endless)) {
+                return Err(self.failure(since, "never settle: they undo or repeat each other"));
+            }
+            history.push((state, self.remarks.len()));
+        }
+    }
+
+    /// An error that names the recipes whose fixes were made since then.
+    fn failure(&self, since: usize, what: &str) -> Stop {
+        let made = &self.remarks[since.min(self.remarks.len() - 1)..];
+        let recipes: BTreeSet<_> = made.iter().map(|remark| format!("`{}`", remark.recipe)).collect();
+        let message =
+            format!("the fixes of {} {what}; nothing in this module is changed", Vec::from_iter(recipes).join(" and "));
+        Stop::Failed(Diagnostic::error(self.draft.before(&made[0].at), message))
+    }
+
+    /// Applies a round, and says whether it changed anything.
+    fn take(&mut self, harvest: Harvest) -> Result<bool, Stop> {
+        if let Some(remark) = &harvest.blocks_upgrade {
+            let help = Some(
+                "an upgrade lands whole or not at all, so the module keeps its versions until this is mended"
+                    .to_owned(),
+            );
+            return Err(Stop::Blocked(Diagnostic { help, at_after: None, ..self.diagnostic(remark) }));
+        }
+        if harvest.patches.is_empty() {
+            self.remarks.extend(harvest.standing);
+            return Ok(false);
+        }
+        let since = self.remarks.len();
+        self.remarks.extend(harvest.made);
+        self.next_steps.extend(harvest.next_steps);
+        self.candidates.clear();
+        match self.draft.apply(harvest.patches) {
+            Ok(()) => Ok(true),
+            Err(error) => Err(self.failure(since, &format!("give code that does not parse ({error})"))),
+        }
+    }
+
+    fn raise_constraints(&mut self) -> Result<(), Stop> {
+        let (catalogue, versions) = (&self.settings.catalogue, self.versions);
+        let Ok(recipe) = catalogue.find(CONSTRAINTS).map(|entry| catalogue.recipe(entry)) else { return Ok(()) };
+        let targets = &self.settings.options.targets;
+        let held = targets
+            .iter()
+            .filter(|(name, _)| !self.takes_all && versions.is_behind(name))
+            .map(|(name, target)| (name.as_str(), target.low, true));
+        let raised = versions.floors().into_iter().map(|(name, floor)| (name, floor, false));
+        for (name, floor, is_held) in held.chain(raised).filter(|(name, ..)| *name != "opentofu").collect::<Vec<_>>() {
+            let has_proof =
+                self.world.exists(&self.draft.original.folder.join(LOCK_FILE)) || versions.has_crossed(name);
+            let must_show = name != TERRAFORM && has_proof && versions.is_behind(name);
+            let harvest = self.round(|round| match raise_constraints(round.cx, name, floor, must_show) {
+                Ok(fix) if is_held => round.hold(recipe, fix.at, false),
+                Ok(fix) => round.offer((0, 0), recipe, None, fix, Otherwise { has_evidence: true, help: None }),
+                Err(decline) => round.decline(
+                    recipe,
+                    None,
+                    Report { at: round.cx.module.files[0].source.span(0..0), message: decline.0, help: None },
+                ),
+            });
+            if self.take(harvest)? {
+                self.next_steps.insert(NextStep::InitUpgrade);
+            }
+        }
+        Ok(())
+    }
+}

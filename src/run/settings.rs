@@ -1,0 +1,95 @@
+//! What the flags and one `tffix.toml` ask for.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use ignore::gitignore::Gitignore;
+
+use crate::discover::{Candidate, Screen};
+use crate::module::{File, Module, Range, TERRAFORM};
+use crate::recipe::{Catalogue, Entry, Glob, Phase, Rule, Safety, Selection};
+
+/// The recipe whose rule raises constraints.
+pub(super) const CONSTRAINTS: &str = "upgrade/constraints";
+
+#[derive(Default)]
+pub struct Options {
+    pub selection: Selection,
+    pub migrate: bool,
+    pub targets: BTreeMap<String, Range>,
+    pub exclude: Option<Gitignore>,
+    pub ignore_by_path: Vec<(Gitignore, Vec<Glob>)>,
+    /// Say why rules did not apply.
+    pub explains: bool,
+    /// Parse every file and try every rule, which must give the same fixes.
+    pub skips_nothing: bool,
+}
+
+pub struct Settings {
+    pub catalogue: Catalogue,
+    pub options: Options,
+    screen: Screen,
+}
+
+/// The entries of `targets` for `NAME=VERSION`.
+pub fn parse_target(target: &str) -> Result<Vec<(String, Range)>, String> {
+    let (name, version) = target.split_once('=').ok_or("a target is NAME=VERSION, such as terraform=1.9")?;
+    let range = Range::series(version)?;
+    // OpenTofu got what tffix writes in the same minor versions as Terraform.
+    let names = if name == "opentofu" { vec![name, TERRAFORM] } else { vec![name] };
+    Ok(names.into_iter().map(|name| (name.to_owned(), range)).collect())
+}
+
+fn matches(patterns: &Gitignore, path: &Path) -> bool {
+    path.starts_with(patterns.path()) && patterns.matched_path_or_any_parents(path, false).is_ignore()
+}
+
+impl Settings {
+    pub fn new(catalogue: Catalogue, options: Options) -> Self {
+        Self { screen: Screen::new(&catalogue, &options.selection), catalogue, options }
+    }
+
+    pub fn excludes(&self, path: &Path) -> bool {
+        self.options.exclude.as_ref().is_some_and(|patterns| matches(patterns, path))
+    }
+
+    pub fn ignores_at(&self, path: &Path, id: &str) -> bool {
+        self.options
+            .ignore_by_path
+            .iter()
+            .any(|(patterns, ids)| ids.iter().any(|glob| glob.matches(id)) && matches(patterns, path))
+    }
+
+    /// Whether the recipe's fixes are made, rather than only mentioned.
+    pub fn applies(&self, id: &str, safety: Safety) -> bool {
+        safety == Safety::Safe || self.options.migrate || self.options.selection.has_exactly(id)
+    }
+
+    pub fn raises_constraints(&self) -> bool {
+        !self.options.targets.is_empty()
+            && self.catalogue.find(CONSTRAINTS).is_ok_and(|entry| self.options.selection.includes(entry))
+    }
+
+    /// Whether modules are taken to targets that they exclude.
+    pub fn upgrades(&self) -> bool {
+        self.raises_constraints() && self.applies(CONSTRAINTS, Safety::Migration)
+    }
+
+    pub fn candidates(&self, module: &Module, file: &File) -> Vec<Candidate> {
+        if self.options.skips_nothing || self.options.explains {
+            return self.screen.everything(&self.catalogue);
+        }
+        self.screen.candidates(&self.catalogue, module, file, |entry, rule| self.can_apply(entry, rule))
+    }
+
+    fn can_apply(&self, entry: &Entry, rule: &Rule) -> Option<bool> {
+        let is_named = self.options.selection.names(&entry.id);
+        let can_cross = rule
+            .crossing
+            .as_ref()
+            .is_none_or(|(name, _)| is_named || (self.upgrades() && self.options.targets.contains_key(name)));
+        let is_heard = !rule.only_reports() || self.applies(&entry.id, self.catalogue.recipe(entry).safety);
+        let is_marked = rule.marker.as_ref().is_some_and(|(_, wanted)| !wanted && is_named);
+        (can_cross && is_heard && !is_marked && rule.phase() != Phase::Constraints).then_some(is_named)
+    }
+}

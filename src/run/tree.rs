@@ -1,0 +1,159 @@
+//! Plans all the modules that were asked for. Nothing is written before all are planned.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+
+use super::{Access, Diagnostic, Location, Plan, Settings, plan_module, shared};
+use crate::discover::{Folder, Listed, Tree, search_root};
+use crate::module::{File, Links, Module, Role, World};
+use crate::rewrite::IMPORTS_FILE;
+use crate::syntax::Source;
+
+/// By `tffix.toml`; `None` for folders that have none above them.
+pub type SettingsFor = BTreeMap<Option<Arc<Path>>, Settings>;
+
+/// Text that stands in for a file.
+pub type Input = Arc<Source>;
+
+pub(super) struct Run<'a> {
+    pub tree: &'a Tree,
+    settings: &'a SettingsFor,
+    worlds: BTreeMap<&'a Option<Arc<Path>>, World<'a>>,
+    input: Option<&'a Input>,
+}
+
+/// A hook's few folders are not worth starting threads for.
+fn each<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Send + Sync) -> Vec<U> {
+    if items.len() < 4 {
+        items.iter().map(work).collect()
+    } else {
+        items.par_iter().with_max_len(8).map(work).collect()
+    }
+}
+
+fn links_of(modules: &[Module]) -> Links {
+    let mut links = Links::default();
+    modules.iter().for_each(|module| module.files.iter().for_each(|file| links.add(&module.folder, &file.source.text)));
+    links
+}
+
+/// The folder's module and its Terragrunt unit.
+fn read(folder: &Folder, input: Option<&Input>) -> Vec<Module> {
+    let file = |listed: &Listed| {
+        let path = folder.path.join(&listed.name);
+        input.filter(|input| input.path == path).map_or_else(|| File::read(path), |input| File::new(Arc::clone(input)))
+    };
+    let (unit, files): (Vec<_>, Vec<_>) = folder.files.iter().map(file).partition(|file| file.role == Role::Terragrunt);
+    [files, unit]
+        .into_iter()
+        .filter(|files| !files.is_empty())
+        .map(|files| Module::new(folder.path.clone(), files))
+        .collect()
+}
+
+/// Runs on threads of its own: a worker that waited for it could otherwise pick up work that waits for it too.
+fn apart<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let pool = rayon::ThreadPoolBuilder::new().build().expect("threads can be started");
+    std::thread::scope(|scope| {
+        scope.spawn(|| pool.install(work)).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+/// The folders under the search roots that the run has not listed.
+fn surroundings(tree: &Tree, working: &Path) -> Vec<Folder> {
+    let named = tree.folders.iter().filter(|folder| !folder.is_walked).map(|folder| &folder.path);
+    let mut roots: Vec<PathBuf> =
+        tree.starts.iter().chain(named).map(|start| search_root(start, working).to_owned()).collect();
+    roots.sort();
+    roots.dedup_by(|later, earlier| later.starts_with(earlier));
+    roots.retain(|root| !tree.starts.contains(root));
+    roots.extend_from_slice(&tree.passed_over);
+    if roots.is_empty() { Vec::new() } else { apart(|| Tree::unfiltered(&roots, &tree.starts).folders) }
+}
+
+pub fn plan_tree(tree: &Tree, settings: &SettingsFor, working: &Path, input: Option<&Input>) -> Vec<Plan> {
+    let (around, links) = (OnceLock::new(), OnceLock::<Vec<(PathBuf, Links)>>::new());
+    let around = || around.get_or_init(|| surroundings(tree, working));
+    let survey = || {
+        let others = || each(around(), |folder| (folder.path.clone(), links_of(&read(folder, None))));
+        [links.get().cloned().unwrap_or_default(), if around().is_empty() { Vec::new() } else { apart(others) }]
+            .concat()
+    };
+    let worlds = settings
+        .iter()
+        .map(|(config, settings)| (config, World::on_disk(&settings.catalogue.tables, survey)))
+        .collect();
+    let run = Run { tree, settings, worlds, input };
+
+    // Texts are not kept between the two passes, so that memory does not grow with the tree.
+    let screened = each(&tree.folders, |folder| {
+        let modules = read(folder, input);
+        (run.may_have_work(folder, &modules), (folder.path.clone(), links_of(&modules)))
+    });
+    let (has_work, found): (Vec<_>, Vec<_>) = screened.into_iter().unzip();
+    links.get_or_init(|| found);
+    let busy: Vec<_> =
+        tree.folders.iter().zip(has_work).filter_map(|(folder, has_work)| has_work.then_some(folder)).collect();
+    let mut plans: Vec<_> = each(&busy, |folder| run.plan(folder, &run.access(folder))).into_iter().flatten().collect();
+    if input.is_none() && plans.iter().any(|plan| !plan.changes.is_empty()) {
+        shared::reconcile(&run, around(), &mut plans);
+    }
+    let errors = tree
+        .errors
+        .iter()
+        .map(|(path, error)| Diagnostic::error(Location::file(path), format!("cannot read it: {error}")));
+    plans.push(Plan { diagnostics: errors.collect(), ..Plan::default() });
+    plans
+}
+
+impl Run<'_> {
+    fn may_have_work(&self, folder: &Folder, modules: &[Module]) -> bool {
+        let Some(settings) = self.settings.get(&folder.config) else { return false };
+        let is_busy = |module: &Module| {
+            let may_match =
+                |file: &Arc<File>| file.known_error().is_some() || !settings.candidates(module, file).is_empty();
+            module.files.iter().any(may_match)
+                || (settings.raises_constraints() && (folder.has_lock || module.mentions("version")))
+        };
+        folder.files.iter().any(|file| file.is_named) || modules.iter().any(is_busy)
+    }
+
+    pub fn access(&self, folder: &Folder) -> Access {
+        let path = |file: &Listed| folder.path.join(&file.name);
+        let excludes =
+            |path: &PathBuf| self.settings.get(&folder.config).is_some_and(|settings| settings.excludes(path));
+        let ignored = folder.files.iter().filter(|file| file.is_ignored && !file.is_named).map(path);
+        let excluded = folder.files.iter().map(path).chain([folder.path.join(IMPORTS_FILE)]).filter(excludes);
+        let selected =
+            (!folder.is_walked).then(|| folder.files.iter().filter(|file| file.is_named).map(path).collect());
+        Access {
+            selected,
+            hidden: ignored.chain(excluded).collect(),
+            frozen: BTreeMap::new(),
+            is_confined: self.input.is_some(),
+        }
+    }
+
+    pub fn plan(&self, folder: &Folder, access: &Access) -> Vec<Plan> {
+        let Some((config, settings)) = self.settings.get_key_value(&folder.config) else { return Vec::new() };
+        let is_wanted = |module: &&Module| {
+            module.files.iter().any(|file| access.selects(&file.source.path) && !access.hides(&file.source.path))
+        };
+        let plan = |module: &Module| {
+            let is_named = |file: &&Arc<File>| {
+                folder.files.iter().any(|listed| listed.is_named && listed.name == file.source.file_name())
+            };
+            module.files.iter().filter(is_named).for_each(|file| file.parse());
+            plan_module(settings, &self.worlds[config], module, access)
+        };
+        read(folder, self.input)
+            .iter()
+            .filter(is_wanted)
+            .map(plan)
+            .filter(|plan| !plan.diagnostics.is_empty())
+            .collect()
+    }
+}
