@@ -1,7 +1,7 @@
 //! Evaluates an expression as far as the code allows. Input variables and resources have only types.
 
 use super::functions;
-use super::{Module, Reference, Type, Value, World, remote_state, schema_key};
+use super::{Module, Reference, Type, Value, Versions, World, remote_state, schema_key};
 use crate::syntax::{Expr, Item, Kind, Operator};
 
 pub use super::functions::is_function;
@@ -18,7 +18,7 @@ pub struct Scope<'a> {
     module: Option<&'a Module>,
     pub hook: Option<Hook<'a>>,
     /// Up to 0.11 a variable with neither type nor default is a string.
-    pub was_legacy: bool,
+    pub versions: Option<&'a Versions<'a>>,
     variables: Vec<(String, Value)>,
     depth: usize,
     steps: usize,
@@ -26,7 +26,7 @@ pub struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub fn new(world: &'a World<'a>, module: Option<&'a Module>) -> Self {
-        Self { world, module, hook: None, was_legacy: false, variables: Vec::new(), depth: 0, steps: 0 }
+        Self { world, module, hook: None, versions: None, variables: Vec::new(), depth: 0, steps: 0 }
     }
 
     pub fn sees_module(&self) -> bool {
@@ -42,12 +42,8 @@ impl<'a> Scope<'a> {
         if self.depth > MAX_DEPTH {
             return Value::UNKNOWN;
         }
-        let mut scope = Scope {
-            depth: self.depth + 1,
-            steps: self.steps,
-            was_legacy: self.was_legacy,
-            ..Scope::new(self.world, module)
-        };
+        let versions = self.versions.filter(|_| module.map(std::ptr::from_ref) == self.module.map(std::ptr::from_ref));
+        let mut scope = Scope { depth: self.depth + 1, steps: self.steps, versions, ..Scope::new(self.world, module) };
         let value = scope.eval(expr);
         self.steps = scope.steps;
         value
@@ -280,7 +276,10 @@ impl<'a> Scope<'a> {
         match (variable.argument("type"), variable.argument("default")) {
             (Some(constraint), _) => declared_type(constraint),
             (None, Some(default)) => self.eval_in(None, default).type_of(),
-            (None, None) if self.was_legacy && variable.body().is_some_and(|body| body.get("default").is_none()) => {
+            (None, None)
+                if self.versions.is_some_and(Versions::was_legacy)
+                    && variable.body().is_some_and(|body| body.get("default").is_none()) =>
+            {
                 Type::String
             }
             (None, None) => Type::Any,

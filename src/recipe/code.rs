@@ -17,7 +17,7 @@ pub const ENGINE_FUNCTIONS: &[(&str, usize, usize)] = &[
     ("draws_on", 2, usize::MAX),
     ("empty", 1, 1),
     ("has", 1, 1),
-    ("imported", 1, 1),
+    ("imported", 1, usize::MAX),
     ("included", 1, usize::MAX),
     ("is", 2, 2),
     ("is_list", 1, 1),

@@ -12,6 +12,7 @@ use super::term::{Address, Nested, Term};
 use super::{Decline, decline};
 use crate::module::eval::{Scope, may_be_null};
 use crate::module::{Module, Range, Reference, Value, Version, address_of, call_version, remote_state, terragrunt};
+use crate::recipe::Names;
 use crate::syntax::{Expr, Item, Kind, pattern};
 
 const UNKNOWN: Term = Term::Value(Value::UNKNOWN);
@@ -62,13 +63,10 @@ impl Site<'_> {
                 Term::truth(code.is_none_or(|code| may_be_null(module, &code, true, 0)))
             }
             "only" => Term::truth(has_only(&scope.eval(&arguments[0]), &texts(1, scope))),
-            "type_of" => {
-                scope.was_legacy = versions.was_legacy();
-                match scope.eval(&arguments[0]) {
-                    Value::Absent | Value::Null => Term::text("null"),
-                    value => value.type_of().name().map_or(UNKNOWN, Term::text),
-                }
-            }
+            "type_of" => match scope.eval(&arguments[0]) {
+                Value::Absent | Value::Null => Term::text("null"),
+                value => value.type_of().name().map_or(UNKNOWN, Term::text),
+            },
             "origin" => self
                 .argument(&arguments[0], scope)?
                 .code()?
@@ -105,7 +103,9 @@ impl Site<'_> {
                 )
             }
             "attribute_read" => Term::truth(text(0, scope).and_then(|name| self.if_whole(module.reads_name(&name)))),
-            "imported" => text(0, scope).map_or(Ok(Term::Absent), |id| self.imported(&id))?,
+            "imported" => {
+                text(0, scope).map_or(Ok(Term::Absent), |id| self.imported(&id, &Names::new(texts(1, scope))))?
+            }
             "provider" => {
                 let implied = self.block.label(0).split('_').next().unwrap_or_default();
                 let block = module.sure_declaration(&format!(
@@ -206,12 +206,13 @@ impl Site<'_> {
         behind().unwrap_or_else(|| code.bare().clone())
     }
 
-    fn imported(&self, id: &str) -> Result<Term, Decline> {
+    fn imported(&self, id: &str, types: &Names) -> Result<Term, Decline> {
         let imports = self
             .module()
             .blocks_near("import", id)
             .filter(|it| it.argument("id").and_then(Expr::string).is_some_and(|it| it == id));
-        let targets: Vec<_> = imports.filter_map(|import| import.argument("to")).collect();
+        let has_type = |to: &&Expr| types.wanted.is_empty() || types.accepts(to.steps()[0].text());
+        let targets: Vec<_> = imports.filter_map(|import| import.argument("to")).filter(has_type).collect();
         let [code] = targets[..] else { return Ok(Term::Absent) };
         let found = Reference::of(code).filter(|it| it.address != self.address()).and_then(|reference| {
             let block = self.module().sure_declaration(&reference.address)?.clone();

@@ -21,7 +21,7 @@ impl Site<'_> {
     pub fn in_scope<T>(&self, sees_module: bool, work: impl FnOnce(&mut Scope) -> T) -> T {
         let hook = |expr: &Expr, scope: &mut Scope| self.hook(expr, scope);
         let mut scope = Scope::new(self.cx.world, sees_module.then_some(self.module()));
-        scope.hook = Some(&hook);
+        (scope.hook, scope.versions) = (Some(&hook), Some(self.cx.versions));
         work(&mut scope)
     }
 
@@ -192,6 +192,10 @@ impl Site<'_> {
             Kind::Conditional => return self.conditional(template),
             Kind::Tuple | Kind::Object => return self.written_out(template),
             Kind::For { keyed: false, .. } if self.only_filters(template) => return self.unrolled(template),
+            Kind::Call { expands: false } if template.name() == "concat" => {
+                let lists = children.iter().map(|it| self.code(it)).collect::<Result<Option<Vec<_>>, _>>()?;
+                return lists.map_or(Ok(Term::Absent), |lists| Ok(Term::Code(Expr::parse(joined_lists(&lists))?)));
+            }
             _ if template.is_call("try") => return self.first_that_works(children),
             _ => {}
         }
@@ -212,13 +216,6 @@ impl Site<'_> {
                 .map_or(Ok(Term::truth(true)), |inner| Ok(Term::Code(Expr::parse(inner.negation())?))),
             Kind::Template => self.string(children),
             Kind::For { keyed: false, .. } => self.unrolled(template),
-            _ if template.is_call("concat") => {
-                let Some(lists) = children.iter().map(|it| self.code(it)).collect::<Result<Option<Vec<_>>, _>>()?
-                else {
-                    return Ok(Term::Absent);
-                };
-                Ok(Term::Code(Expr::parse(joined_lists(&lists))?))
-            }
             Kind::Index => match (self.code(&children[0])?, self.constant(&children[1])) {
                 (Some(base), Value::String(key)) if text::is_identifier(&key) && children[1].kind == Kind::Capture => {
                     Ok(Term::Code(Expr::parse(format!("{}.{key}", base.atom()))?))
@@ -370,7 +367,7 @@ impl Site<'_> {
 /// Lists one after the other, with neighbouring literal ones made one.
 pub fn joined_lists(lists: &[Expr]) -> String {
     let listed = |parts: Vec<String>| {
-        if parts.iter().any(|part| part.contains('\n')) {
+        if parts.iter().any(|part| part.contains('\n') || part.starts_with('{')) {
             format!("\n{},\n", parts.join(",\n"))
         } else {
             parts.join(", ")

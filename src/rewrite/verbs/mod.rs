@@ -47,6 +47,7 @@ pub fn run(site: &Site, step: &Step, fix: &mut Fix) -> Result<(), Decline> {
 fn report(site: &Site, step: &Step, message: &Message, help: Option<&Message>, fix: &mut Fix) -> Result<(), Decline> {
     // An override file holds only a part of its block.
     let is_partial = site.module().file_of(&site.block.span).is_some_and(|file| file.is_override);
+    let whole = fix.at.clone().unwrap_or_else(|| site.location());
     let mut add = |at| {
         fix.reports.push(Report {
             at,
@@ -58,6 +59,6 @@ fn report(site: &Site, step: &Step, message: &Message, help: Option<&Message>, f
     match step.places {
         Some(_) => site.each_place(step, |place, _| add(place.location())),
         None if is_partial => Ok(()),
-        None => add(site.location()).map(drop),
+        None => add(whole).map(drop),
     }
 }

@@ -99,7 +99,7 @@ pub fn together(
     let mut resource = Resource::new(site, verb, &default_name, around, entries)?;
     let (map_name, list_name) = (
         site.cx.fresh_name("local", &resource.name)?,
-        site.cx.fresh_name("local", &format!("{}_list", resource.name))?,
+        site.cx.fresh_name("local", &format!("{}_items", resource.name))?,
     );
     let is_sensitive =
         timing::late_value(site.cx.world, site.module(), &list).is_some_and(|reason| reason.contains("sensitive"));
