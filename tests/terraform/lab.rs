@@ -1,6 +1,7 @@
 //! The programs that `.ci/terraform` installs, and the emulated AWS that they talk to.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::{env, io, thread};
@@ -68,9 +69,6 @@ impl Provider {
         let mut lines: Vec<_> = flags.iter().map(|flag| format!("{flag} = true")).collect();
         lines.extend(["max_retries = 1".into(), "endpoints {".into()]);
         lines.extend(SERVICES.split(' ').map(|service| format!("{service} = \"{}\"", emulator.url)));
-        if self.major >= 4 {
-            lines.push(format!("networkmanager = \"{}\"", emulator.url));
-        }
         lines.join("\n") + "\n}"
     }
 }
@@ -96,7 +94,17 @@ impl Emulator {
         let url = (&mut log).lines().map_while(Result::ok).find_map(|line| Some(address.find(&line)?.as_str().into()));
         // The server would stall on a full pipe.
         thread::spawn(move || io::copy(&mut log, &mut io::sink()));
-        Self { url: url.expect("moto tells its address"), server }
+        let emulator = Self { url: url.expect("moto tells its address"), server };
+        emulator.configure(r#"{"lambda": {"use_docker": false}}"#).expect("moto takes its settings");
+        emulator
+    }
+
+    fn configure(&self, json: &str) -> io::Result<()> {
+        let mut stream = TcpStream::connect(self.url.trim_start_matches("http://"))?;
+        let headers = format!("Content-Type: application/json\r\nContent-Length: {}", json.len());
+        write!(stream, "POST /moto-api/config HTTP/1.0\r\n{headers}\r\n\r\n{json}")?;
+        let answer = io::read_to_string(stream)?;
+        if answer.contains(json.trim_matches(['{', '}'])) { Ok(()) } else { Err(io::Error::other(answer)) }
     }
 }
 

@@ -8,6 +8,7 @@ mod plan;
 mod workspace;
 
 mod acm;
+mod examples;
 mod network_acl;
 mod prefix_list;
 mod remote_state;

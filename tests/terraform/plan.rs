@@ -33,7 +33,19 @@ impl Plan {
     /// The planned values of one resource.
     #[track_caller]
     pub fn after(&self, address: &str) -> &Value {
-        &self.resources().find(|resource| resource["address"] == address).expect(address)["change"]["after"]
+        &self.change(address)["after"]
+    }
+
+    /// The values of one resource, under `before` and `after`.
+    #[track_caller]
+    pub fn change(&self, address: &str) -> &Value {
+        &self.resources().find(|resource| resource["address"] == address).expect(address)["change"]
+    }
+
+    #[track_caller]
+    pub fn expect_same_outputs(&self) {
+        let outputs = self.json["output_changes"].as_object().expect("the code has outputs");
+        assert!(outputs.values().all(|change| change["actions"][0] == "no-op"), "{}", self.text);
     }
 
     fn resources(&self) -> impl Iterator<Item = &Value> {

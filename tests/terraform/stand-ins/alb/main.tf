@@ -23,6 +23,7 @@ resource "aws_lb_listener" "frontend_https" {
 
     fixed_response {
       content_type = "text/plain"
+      status_code  = "404"
     }
   }
 }
