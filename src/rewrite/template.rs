@@ -21,7 +21,8 @@ impl Site<'_> {
     pub fn in_scope<T>(&self, sees_module: bool, work: impl FnOnce(&mut Scope) -> T) -> T {
         let hook = |expr: &Expr, scope: &mut Scope| self.hook(expr, scope);
         let mut scope = Scope::new(self.cx.world, sees_module.then_some(self.module()));
-        (scope.hook, scope.versions) = (Some(&hook), Some(self.cx.versions));
+        scope.hook = Some(&hook);
+        scope.versions = Some(self.cx.versions);
         work(&mut scope)
     }
 
