@@ -22,6 +22,7 @@ pub const ENGINE_FUNCTIONS: &[(&str, usize, usize)] = &[
     ("is", 2, 2),
     ("is_list", 1, 1),
     ("kind_of", 1, 1),
+    ("linked", 2, 2),
     ("literal", 1, 1),
     ("matches", 2, 2),
     ("may_be_empty", 1, 1),
@@ -130,7 +131,7 @@ impl Checker<'_> {
             item.value().map(|value| self.check(value)).transpose()?;
             if item.argument("$EACH").is_some() {
                 let name = item.name().to_uppercase();
-                self.bound.extend([format!("{name}_KEY"), name]);
+                self.bound.extend([format!("{name}_KEY"), format!("{name}_INDEX"), name]);
             }
             item.body().map(|inner| self.check_body(inner)).transpose()?;
         }

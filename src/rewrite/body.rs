@@ -3,6 +3,7 @@
 use super::site::Site;
 use super::term::{Element, Nested, Renames, Term};
 use super::{Decline, decline};
+use crate::module::Value;
 use crate::syntax::{Body, Dialect, Expr, Item, Kind, Source, Span, parse_body, text};
 
 #[derive(Clone)]
@@ -234,11 +235,12 @@ impl<'a> Filler<'a> {
         let (site, Some(body)) = (self.site, template.body()) else { return Ok(Vec::new()) };
         let Some(source) = body.value("$EACH") else { return Ok(Vec::from_iter(self.block(template, body, None)?)) };
         let (capture, mut entries) = (template.name().to_uppercase(), Vec::new());
-        for element in site.term(source)?.elements(template.name())? {
+        for (position, element) in site.term(source)?.elements(template.name())?.into_iter().enumerate() {
             self.check_known(&element.term, body, &capture)?;
             entries.extend(site.scoped(|| {
                 site.bind(&capture, element.term.clone());
                 site.bind(&format!("{capture}_KEY"), element.key.clone());
+                site.bind(&format!("{capture}_INDEX"), Term::Value(Value::Number(position as f64)));
                 self.block(template, body, Some(&element))
             })?);
         }

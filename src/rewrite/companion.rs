@@ -9,18 +9,20 @@ use crate::recipe::Companion;
 use crate::syntax::{Expr, Kind, pattern};
 
 impl Site<'_> {
-    /// Binds the capture if exactly one resource fits. The inner result fails if its instance may be missing.
-    pub fn bind_companion(&self, name: &str, wanted: &Companion) -> Option<Result<(), Decline>> {
+    /// Where resources of the type refer to the matched block in that argument.
+    pub fn links(&self, resource: &str, argument: &str) -> Vec<&AttributeUse> {
         let links = |found: &&AttributeUse| {
             let block = &found.block;
             block.keyword() == "resource"
-                && block.label(0) == wanted.resource
-                && block.argument(&wanted.link).is_some_and(|it| it.bare().span == found.expr.span)
+                && block.label(0) == resource
+                && block.argument(argument).is_some_and(|it| it.bare().span == found.expr.span)
         };
-        let address = self.address();
-        let [link] = self.module().attribute_uses(&address).iter().filter(links).collect::<Vec<_>>()[..] else {
-            return None;
-        };
+        self.module().attribute_uses(&self.address()).iter().filter(links).collect()
+    }
+
+    /// Binds the capture if exactly one resource fits. The inner result fails if its instance may be missing.
+    pub fn bind_companion(&self, name: &str, wanted: &Companion) -> Option<Result<(), Decline>> {
+        let [link] = self.links(&wanted.resource, &wanted.link)[..] else { return None };
         let node = address_of(&link.block)?;
         let instance = self.companion_instance(link, &node);
         let code = Expr::parse(instance.as_ref().unwrap_or(&node)).ok()?;

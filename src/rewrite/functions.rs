@@ -102,6 +102,10 @@ impl Site<'_> {
                     ),
                 )
             }
+            "linked" => {
+                let [resource, argument] = [0, 1].map(|at| text(at, scope).unwrap_or_default());
+                Term::truth(self.if_whole(!self.links(&resource, &argument).is_empty()))
+            }
             "attribute_read" => Term::truth(text(0, scope).and_then(|name| self.if_whole(module.reads_name(&name)))),
             "imported" => {
                 text(0, scope).map_or(Ok(Term::Absent), |id| self.imported(&id, &Names::new(texts(1, scope))))?

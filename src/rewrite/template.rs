@@ -217,6 +217,16 @@ impl Site<'_> {
                 .map_or(Ok(Term::truth(true)), |inner| Ok(Term::Code(Expr::parse(inner.negation())?))),
             Kind::Template => self.string(children),
             Kind::For { keyed: false, .. } => self.unrolled(template),
+            Kind::Call { expands: false } if template.name() == "flatten" && children.len() == 1 => {
+                let is_flat =
+                    |list: &Expr| list.kind == Kind::Tuple && list.children().iter().all(|it| it.kind == Kind::Object);
+                match self.code(&children[0])? {
+                    Some(lists) if lists.kind == Kind::Tuple && lists.children().iter().all(is_flat) => {
+                        Ok(Term::Code(Expr::parse(joined_lists(lists.children()))?))
+                    }
+                    _ => self.written_out(template),
+                }
+            }
             Kind::Index => match (self.code(&children[0])?, self.constant(&children[1])) {
                 (Some(base), Value::String(key)) if text::is_identifier(&key) && children[1].kind == Kind::Capture => {
                     Ok(Term::Code(Expr::parse(format!("{}.{key}", base.atom()))?))

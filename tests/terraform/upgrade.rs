@@ -113,7 +113,9 @@ fn what_only_the_state_knows_is_announced_and_updated_in_place() {
 fn capacity_providers_and_rotation_are_adopted() {
     let mut workspace = Workspace::of("split-from-4");
     // moto rotates only a secret that has a value.
-    workspace.using(TERRAFORM, AWS_4).terraform(&["apply", "-auto-approve", "-var=rotation_function="]).succeeded();
+    workspace.replace("main.tf", "rotation_lambda_arn", "# rotation_lambda_arn");
+    workspace.using(TERRAFORM, AWS_4).apply();
+    workspace.replace("main.tf", "# rotation_lambda_arn", "rotation_lambda_arn");
     workspace.apply();
     upgrade(&mut workspace, TERRAFORM);
     workspace.plan().expect(2, &["update aws_secretsmanager_secret_rotation.database: rotate_immediately"]);
