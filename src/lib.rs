@@ -6,6 +6,7 @@ pub mod cli;
 pub mod discover;
 pub mod edit;
 pub mod module;
+pub mod program;
 pub mod recipe;
 pub mod report;
 pub mod rewrite;

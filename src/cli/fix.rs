@@ -10,6 +10,7 @@ use super::{Failure, Status, config, is_coloured, print, print_styled, read_inpu
 use crate::discover::{Folder, Listed, Tree};
 use crate::edit::write::{self, WriteError};
 use crate::module::{Role, decode};
+use crate::program::Language;
 use crate::report::{Report, diff, github, json, sarif, summary, text};
 use crate::run::{Diagnostic, Input, Location, Outcome, Plan, SettingsFor, plan_tree};
 
@@ -68,7 +69,9 @@ fn from_input(arguments: &Arguments, working: &Path, echoes: bool) -> Result<(Tr
     let mut folder = Folder::list(&parent)
         .or_else(|_| Folder::list(working).map(|folder| Folder { path: parent, files: Vec::new(), ..folder }))?;
     folder.files.retain(|file| arguments.stdin_filename.is_some() && file.name != name);
-    folder.files.push(Listed { name, is_symlink: false, is_ignored: false, is_named: true });
+    folder.programs.clear();
+    let list = if Language::of(&path).is_some() { &mut folder.programs } else { &mut folder.files };
+    list.push(Listed { name, is_symlink: false, is_ignored: false, is_named: true });
     Ok((Tree { folders: vec![folder], ..Tree::default() }, input))
 }
 

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::need::{Need, Text};
 use crate::module::{File, Module, Role};
+use crate::recipe::header::PROGRAM_TRIGGER;
 use crate::recipe::{Catalogue, Entry, Rule, Selection, Subject};
 
 /// A recipe's position in the catalogue, and a rule's in the recipe.
@@ -46,6 +47,11 @@ impl Screen {
     pub fn everything(&self, catalogue: &Catalogue) -> Vec<Candidate> {
         let rules = |&at: &usize| (0..catalogue.recipe(&catalogue.entries[at]).rules.len()).map(move |rule| (at, rule));
         self.included.iter().flat_map(rules).collect()
+    }
+
+    /// The chosen recipes that have rules for programs.
+    pub fn for_programs(&self) -> &[usize] {
+        self.by_type.get(PROGRAM_TRIGGER).map_or(&[], Vec::as_slice)
     }
 
     /// The labels in a text that may be types.

@@ -9,9 +9,10 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::edit::write::JOURNAL;
 use crate::module::{LOCK_FILE, Role};
+use crate::program::Language;
 
 pub const CONFIG_FILE: &str = "tffix.toml";
-const CACHES: [&str; 9] = [
+const CACHES: [&str; 13] = [
     ".git",
     ".hg",
     ".terraform",
@@ -21,6 +22,10 @@ const CACHES: [&str; 9] = [
     ".external_modules",
     ".tofu",
     "node_modules",
+    ".venv",
+    "venv",
+    "site-packages",
+    "__pycache__",
 ];
 
 pub struct Listed {
@@ -35,10 +40,14 @@ pub struct Folder {
     pub path: PathBuf,
     /// The files that tffix reads, by name.
     pub files: Vec<Listed>,
+    /// The source files of Pulumi and CDK for Terraform programs, each of which stands alone.
+    pub programs: Vec<Listed>,
     /// Whether all of it was asked for, and not only the named files.
     pub is_walked: bool,
     pub has_lock: bool,
     pub has_journal: bool,
+    /// Python's virtual environments and Go's `vendor` hold other people's code.
+    pub is_dependencies: bool,
     /// The nearest `tffix.toml`.
     pub config: Option<Arc<Path>>,
 }
@@ -96,6 +105,7 @@ pub fn search_root<'a>(folder: &'a Path, working: &'a Path) -> &'a Path {
 struct Walk<'a> {
     tree: Mutex<Tree>,
     heeds_ignores: bool,
+    starts: &'a [PathBuf],
     /// Folders that are listed already.
     skipped: &'a [PathBuf],
 }
@@ -113,6 +123,9 @@ impl<'a> Walk<'a> {
             Ok(listed) => listed,
             Err(error) => return self.tree().errors.push((path, error)),
         };
+        if folder.is_dependencies && !self.starts.contains(&path) {
+            return;
+        }
         for name in children {
             let (child, inherited) = (path.join(&name), inherited.clone());
             if inherited.ignores(&path, &name, true) {
@@ -121,13 +134,13 @@ impl<'a> Walk<'a> {
                 scope.spawn(move |scope| self.descend(scope, child, inherited));
             }
         }
-        if !folder.files.is_empty() {
+        if !folder.files.is_empty() || !folder.programs.is_empty() {
             self.tree().folders.push(folder);
         }
     }
 
-    fn run(starts: &[PathBuf], heeds_ignores: bool, skipped: &'a [PathBuf]) -> Tree {
-        let walk = Self { tree: Mutex::default(), heeds_ignores, skipped };
+    fn run(starts: &'a [PathBuf], heeds_ignores: bool, skipped: &'a [PathBuf]) -> Tree {
+        let walk = Self { tree: Mutex::default(), heeds_ignores, starts, skipped };
         let inherited = |start: &Path| if heeds_ignores { Inherited::above(start) } else { Inherited::default() };
         if !starts.is_empty() {
             rayon::scope(|scope| starts.iter().for_each(|start| walk.descend(scope, start.clone(), inherited(start))));
@@ -140,34 +153,44 @@ fn list(path: &Path, inherited: &mut Inherited, heeds_ignores: bool) -> io::Resu
     let mut folder = Folder {
         path: path.to_owned(),
         files: Vec::new(),
+        programs: Vec::new(),
         is_walked: true,
         has_lock: false,
         has_journal: false,
+        is_dependencies: path.ends_with("vendor") && path.with_file_name("go.mod").exists(),
         config: None,
     };
     let mut children = Vec::new();
     for entry in fs::read_dir(path)? {
         let entry = entry?;
         let (kind, Ok(name)) = (entry.file_type()?, entry.file_name().into_string()) else { continue };
+        let listed = |name| Listed { name, is_symlink: kind.is_symlink(), is_ignored: false, is_named: false };
         match &*name {
             _ if kind.is_dir() => children.extend((!CACHES.contains(&&*name)).then_some(name)),
             ".gitignore" if heeds_ignores => inherited.add_ignores(path, &entry.path()),
             CONFIG_FILE => inherited.config = Some(entry.path().into()),
             LOCK_FILE => folder.has_lock = true,
             JOURNAL => folder.has_journal = true,
-            _ if Role::of(&name).is_some() && (kind.is_file() || kind.is_symlink()) => {
-                folder.files.push(Listed { name, is_symlink: kind.is_symlink(), is_ignored: false, is_named: false });
-            }
+            "pyvenv.cfg" => folder.is_dependencies = true,
+            _ if !kind.is_file() && !kind.is_symlink() => {}
+            _ if Role::of(&name).is_some() => folder.files.push(listed(name)),
+            // The walk for a module's neighbours heeds no ignore files, and needs no programs.
+            _ if heeds_ignores && Language::of(Path::new(&name)).is_some() => folder.programs.push(listed(name)),
             _ => {}
         }
     }
     folder.files.sort_by(|a, b| a.name.cmp(&b.name));
-    folder.files.iter_mut().for_each(|file| file.is_ignored = inherited.ignores(path, &file.name, false));
+    folder.programs.sort_by(|a, b| a.name.cmp(&b.name));
+    folder.listed_mut().for_each(|file| file.is_ignored = inherited.ignores(path, &file.name, false));
     folder.config = inherited.config.clone();
     Ok((folder, children))
 }
 
 impl Folder {
+    fn listed_mut(&mut self) -> impl Iterator<Item = &mut Listed> {
+        self.files.iter_mut().chain(&mut self.programs)
+    }
+
     /// One folder, with nothing in it asked for yet.
     pub fn list(path: &Path) -> io::Result<Self> {
         list(path, &mut Inherited::above(path), true).map(|(folder, _)| Self { is_walked: false, ..folder })
@@ -196,7 +219,7 @@ impl Tree {
         for (path, names) in named {
             match folders.remove(path.as_os_str()).map_or_else(|| Folder::list(&path), Ok) {
                 Ok(mut folder) => {
-                    folder.files.iter_mut().for_each(|file| file.is_named = names.contains(&file.name));
+                    folder.listed_mut().for_each(|file| file.is_named = names.contains(&file.name));
                     folders.insert(path.into(), folder);
                 }
                 Err(error) => errors.push((path, error)),
@@ -212,7 +235,10 @@ fn resolve(path: &Path) -> io::Result<(PathBuf, Option<String>)> {
     if fs::metadata(path)?.is_dir() {
         return Ok((fs::canonicalize(path)?, None));
     }
-    let name = path.file_name().and_then(|name| name.to_str()).filter(|name| Role::of(name).is_some());
+    let name = path
+        .file_name()
+        .and_then(|name| name.to_str())
+        .filter(|name| Role::of(name).is_some() || Language::of(path).is_some());
     let name = name.ok_or_else(|| io::Error::other("tffix does not read this kind of file"))?;
     Ok((fs::canonicalize(Path::new(".").join(path).with_file_name(""))?, Some(name.to_owned())))
 }

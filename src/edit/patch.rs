@@ -48,6 +48,13 @@ impl Spliced {
         self.text += &old[range];
     }
 
+    /// The text, and for each of its lines an offset on the old line that it comes from.
+    pub fn with_line_origins(self) -> (String, Vec<usize>) {
+        let starts = std::iter::once(0).chain(self.text.match_indices('\n').map(|(at, _)| at + 1));
+        let origins = starts.map(|start| self.origin(start).unwrap_or_else(|place| place)).collect();
+        (self.text, origins)
+    }
+
     /// Where a byte was before, or for a new byte the place of its edit.
     pub fn origin(&self, offset: usize) -> Result<usize, usize> {
         let (start, old) = &self.kept[self.kept.partition_point(|(start, _)| *start <= offset) - 1];

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use crate::program::{Language, Program};
 use crate::syntax::{Body, Dialect, Item, Source, SyntaxError, parse_body, parse_json};
 
 pub const LOCK_FILE: &str = ".terraform.lock.hcl";
@@ -16,9 +17,12 @@ pub enum Role {
     Json,
     /// Seen as a module of its own, with one `module` block.
     Terragrunt,
+    /// Source code for Pulumi or CDK for Terraform. It has no blocks.
+    Program(Language),
 }
 
 impl Role {
+    /// For the files that Terraform and Terragrunt read.
     pub fn of(name: &str) -> Option<Self> {
         // Terraform passes over hidden files and editors' copies.
         match name.rsplit_once('.').filter(|_| !name.starts_with(['.', '#']))? {
@@ -35,13 +39,18 @@ pub struct File {
     pub role: Role,
     pub is_override: bool,
     body: OnceLock<Result<Body, SyntaxError>>,
+    program: OnceLock<Program>,
 }
 
 /// Reads a file as text. The error's span has the path, and the line if the cause has one.
 pub fn read_source(path: &Path) -> Result<Arc<Source>, SyntaxError> {
+    decode(path, read_bytes(path)?)
+}
+
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, SyntaxError> {
     let mut bytes = Vec::with_capacity(8192);
     match fs::File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)) {
-        Ok(_) => decode(path, bytes),
+        Ok(_) => Ok(bytes),
         Err(error) => Err(SyntaxError::new(&Source::new(path, ""), 0, format!("cannot read it: {error}"))),
     }
 }
@@ -65,7 +74,8 @@ impl File {
         let name = source.file_name();
         let stem = name.trim_end_matches(".json").rsplit_once('.').map_or(name, |(stem, _)| stem);
         let is_override = stem == "override" || stem.ends_with("_override");
-        Arc::new(Self { role: Role::of(name).unwrap_or(Role::Hcl), is_override, source, body: OnceLock::new() })
+        let role = Role::of(name).or(Language::of(&source.path).map(Role::Program)).unwrap_or(Role::Hcl);
+        Arc::new(Self { role, is_override, source, body: OnceLock::new(), program: OnceLock::new() })
     }
 
     pub fn read(path: PathBuf) -> Arc<Self> {
@@ -81,6 +91,10 @@ impl File {
             Role::Hcl => parse_body(&self.source, Dialect::Terraform),
             Role::Json => parse_json(&self.source),
             Role::Terragrunt => parse_body(&self.source, Dialect::Terraform).map(|body| as_module_call(&body)),
+            Role::Program(language) => Program::parse(&self.source, language).map(|program| {
+                self.program.get_or_init(|| program);
+                Body::new(self.source.span(0..0), false, Vec::new())
+            }),
         };
         self.body.get_or_init(parse).as_ref()
     }
@@ -88,6 +102,11 @@ impl File {
     /// Parses it now, so that an error is known whether or not a rule looks at it.
     pub fn parse(&self) {
         let _ = self.body();
+    }
+
+    pub fn program(&self) -> Option<&Program> {
+        self.parse();
+        self.program.get()
     }
 
     pub fn blocks(&self) -> &[Item] {

@@ -24,9 +24,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use crate::program::Language;
 use crate::syntax::{Expr, Item, Span};
 pub use calls::{Call, call_source, call_version};
-pub use file::{File, LOCK_FILE, Role, decode, read_source};
+pub use file::{File, LOCK_FILE, Role, decode, read_bytes, read_source};
 pub use range::{Range, Version};
 pub use reference::{Reference, address_of, schema_key};
 pub use tables::{Row, Tables};
@@ -58,6 +59,13 @@ impl Module {
 
     pub fn is_terragrunt(&self) -> bool {
         self.files.first().is_some_and(|file| file.role == Role::Terragrunt)
+    }
+
+    /// A program's source file is a module of its own.
+    pub fn program(&self) -> Option<(&Arc<File>, Language)> {
+        self.files
+            .first()
+            .and_then(|file| if let Role::Program(language) = file.role { Some((file, language)) } else { None })
     }
 
     pub fn file_of(&self, span: &Span) -> Option<&Arc<File>> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::code::{Checker, Fault, fault};
 use super::format::{self, RecipeFile, RuleFile, listed};
-use super::{Names, Recipe, Rule, Selector, Subject, Verb, Wanted, verbs};
+use super::{Names, Recipe, Rule, Selector, Subject, Verb, Wanted, programs, verbs};
 use crate::module::{Range, Tables, Version};
 use crate::syntax::{Source, SyntaxError};
 
@@ -26,12 +26,18 @@ impl Recipe {
                 Fault { near: file.id, cause: "an id is `group/name`, in letters, digits and `-`".into() },
             ));
         }
-        let rules = file.rule.into_iter().map(|rule| {
-            let start = rule.span().start;
-            compile(rule.into_inner(), tables).map_err(|fault| locate(start, fault))
-        });
+        let (mut rules, mut program_rules) = (Vec::new(), Vec::new());
+        for rule in file.rule {
+            let (start, rule) = (rule.span().start, rule.into_inner());
+            if rule.pulumi.is_some() || rule.construct.is_some() {
+                program_rules.push(programs::compile(rule).map_err(|fault| locate(start, fault))?);
+            } else {
+                rules.push(compile(rule, tables).map_err(|fault| locate(start, fault))?);
+            }
+        }
         Ok(Self {
-            rules: rules.collect::<Result<_, _>>()?,
+            rules,
+            program_rules,
             id: file.id,
             summary: file.summary,
             explanation: file.explanation.trim().to_owned(),
@@ -53,7 +59,10 @@ fn selector(rule: &RuleFile) -> Result<Selector, Fault> {
     ];
     match keys.into_iter().filter(|(_, globs)| globs.is_some()).collect::<Vec<_>>()[..] {
         [(subject, globs)] => Ok(Selector { subject, names: Names::new(listed(globs)) }),
-        _ => fault("[[rule]]", "a rule has exactly one of `resource`, `data`, `module`, `provider` and `block`"),
+        _ => fault(
+            "[[rule]]",
+            "a rule has exactly one of `resource`, `data`, `module`, `provider`, `block`, `pulumi` and `construct`",
+        ),
     }
 }
 

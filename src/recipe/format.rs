@@ -87,6 +87,10 @@ pub struct RuleFile {
     pub provider: Option<Strings>,
     /// Globs of top-level keywords.
     pub block: Option<Strings>,
+    /// Pulumi type tokens, for programs in any language.
+    pub pulumi: Option<Strings>,
+    /// Resource types, for their CDK for Terraform classes in TypeScript.
+    pub construct: Option<Strings>,
     /// Paths of nested blocks to match instead.
     pub inside: Option<Strings>,
     /// What arguments must look like.

@@ -3,6 +3,9 @@
 
 use serde::Deserialize;
 
+/// The trigger of a recipe that has rules for programs. No type is called so.
+pub const PROGRAM_TRIGGER: &str = "(program)";
+
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Header {
@@ -24,6 +27,9 @@ impl Header {
 }
 
 fn triggers_of(rule: &toml::Table) -> Vec<String> {
+    if rule.contains_key("pulumi") || rule.contains_key("construct") {
+        return vec![PROGRAM_TRIGGER.to_owned()];
+    }
     let globs = |key: &str| match rule.get(key) {
         Some(toml::Value::Array(all)) => all.iter().filter_map(toml::Value::as_str).collect(),
         one => Vec::from_iter(one.and_then(toml::Value::as_str)),

@@ -6,6 +6,7 @@ mod compile;
 pub mod format;
 pub mod header;
 mod import_id;
+mod programs;
 mod rule;
 mod verbs;
 
@@ -23,5 +24,7 @@ pub struct Recipe {
     pub safety: Safety,
     pub opt_in: bool,
     pub rules: Vec<Rule>,
+    /// The rules for Pulumi and CDK for Terraform.
+    pub program_rules: Vec<crate::program::Rule>,
     pub examples: Vec<Example>,
 }

@@ -7,7 +7,7 @@ use super::format::{EditFile, Renaming, Strings, listed};
 use super::{Extract, ImportId, Names, Places, Step, Verb};
 use crate::syntax::text;
 
-fn needed<T>(value: Option<T>, verb: &str, key: &str) -> Result<T, Fault> {
+pub(super) fn needed<T>(value: Option<T>, verb: &str, key: &str) -> Result<T, Fault> {
     value.map_or_else(|| fault(verb, format!("`{verb}` needs `{key}`")), Ok)
 }
 
@@ -180,7 +180,7 @@ fn extract(edit: &mut EditFile, checker: &mut Checker) -> Result<Extract, Fault>
 }
 
 /// The first key that is still set.
-fn left_over(edit: &EditFile) -> Option<&'static str> {
+pub(super) fn left_over(edit: &EditFile) -> Option<&'static str> {
     macro_rules! first_set {
         ($($field:ident)*) => { [$((stringify!($field), edit.$field.is_some())),*].into_iter().find(|(_, set)| *set).map(|(key, _)| key) };
     }

@@ -7,10 +7,11 @@ use crate::recipe::{Catalogue, Example, Recipe, Safety};
 use crate::run::examples::{Files, split};
 
 fn kind(recipe: &Recipe) -> &'static str {
+    let edits_programs = !recipe.program_rules.iter().all(|rule| rule.only_reports());
     match recipe.safety {
         _ if recipe.opt_in => "opt-in",
-        _ if recipe.rules.iter().all(|rule| rule.only_reports()) => "finding",
-        Safety::Safe if !recipe.rules.iter().all(|rule| rule.crossing.is_some()) => "safe",
+        _ if !edits_programs && recipe.rules.iter().all(|rule| rule.only_reports()) => "finding",
+        Safety::Safe if edits_programs || !recipe.rules.iter().all(|rule| rule.crossing.is_some()) => "safe",
         _ => "migration",
     }
 }

@@ -101,6 +101,10 @@ pub struct Fix {
 }
 
 impl Fix {
+    pub fn of(at: Span, edits: Vec<Edit>, reports: Vec<Report>) -> Self {
+        Self { edits, at: Some(at), reports, ..Self::default() }
+    }
+
     fn change(&mut self, at: &Span, edits: impl IntoIterator<Item = Edit>) {
         let before = self.edits.len();
         self.edits.extend(edits);

@@ -48,7 +48,13 @@ impl<'a> Draft<'a> {
             let old = at.map_or_else(|| Source::new(&path, ""), |at| Arc::clone(&files[at].source));
             // A new file takes the line ends of its neighbours.
             let newline = files[at.unwrap_or_default()].source.newline();
-            let (text, offsets) = layout::tidy(&old.text, &patch.apply(&old.text, newline));
+            let spliced = patch.apply(&old.text, newline);
+            // The edits to a program come laid out.
+            let (text, offsets) = if self.original.program().is_some() {
+                spliced.with_line_origins()
+            } else {
+                layout::tidy(&old.text, &spliced)
+            };
             let earlier = self.origins.remove(&path);
             let original_line = |line: usize| {
                 earlier

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::settings::CONSTRAINTS;
 use super::{Access, Diagnostic, Options, Outcome, Settings, parse_target, plan_module};
-use crate::module::World;
+use crate::module::{File, Module, World};
+use crate::program::Language;
 use crate::recipe::format::listed;
 use crate::recipe::{Catalogue, Example, Glob, Selection};
+use crate::syntax::Source;
 
 pub type Files = BTreeMap<PathBuf, String>;
 
@@ -46,7 +48,10 @@ pub fn fix_files(settings: &Settings, files: &Files) -> (Files, Vec<Diagnostic>)
     let world = World::imagined(&settings.catalogue.tables, files);
     let (mut fixed, mut diagnostics) = (files.clone(), Vec::new());
     for folder in files.keys().filter_map(|path| path.parent()).collect::<BTreeSet<_>>() {
-        for module in [Some(world.load(folder)), world.unit(folder)].into_iter().flatten() {
+        let programs = files.iter().filter(|(path, _)| path.parent() == Some(folder) && Language::of(path).is_some());
+        let programs =
+            programs.map(|(path, text)| Module::new(folder.to_owned(), vec![File::new(Source::new(path, text))]));
+        for module in [Some(world.load(folder)), world.unit(folder)].into_iter().flatten().chain(programs) {
             module.files.iter().for_each(|file| file.parse());
             let plan = plan_module(settings, &world, &module, &Access::default());
             fixed.extend(plan.changes.into_iter().map(|change| (change.path, change.after)));

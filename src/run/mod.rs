@@ -6,6 +6,7 @@ mod draft;
 pub mod examples;
 pub mod imports;
 mod plan;
+mod programs;
 mod round;
 mod settings;
 mod shared;

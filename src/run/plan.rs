@@ -93,7 +93,7 @@ pub fn plan_module(settings: &Settings, world: &World, module: &Module, access: 
         }
         .plan()
     };
-    let mut plan = attempt(settings.upgrades()).unwrap_or_else(|stop| {
+    let mut plan = attempt(settings.upgrades() && module.program().is_none()).unwrap_or_else(|stop| {
         let (mut plan, diagnostic) = match stop {
             Stop::Blocked(diagnostic) => (attempt(false).unwrap_or_default(), diagnostic),
             Stop::Failed(diagnostic) => (Plan::default(), diagnostic),
@@ -135,7 +135,7 @@ impl Planner<'_> {
         for phase in [Phase::Language, Phase::Crossing, Phase::Main] {
             self.settle(phase)?;
         }
-        if self.settings.raises_constraints() {
+        if self.settings.raises_constraints() && self.draft.original.program().is_none() {
             self.raise_constraints()?;
         }
         let mut diagnostics: Vec<_> = self.remarks.iter().map(|remark| self.diagnostic(remark)).collect();
@@ -188,15 +188,26 @@ impl Planner<'_> {
         work
     }
 
+    fn next_round(&mut self, phase: Phase) -> Harvest {
+        if let Some((file, language)) = self.draft.module().program() {
+            return if phase == Phase::Main {
+                self.round(|round| round.run_program(file, language))
+            } else {
+                Harvest::default()
+            };
+        }
+        let work = self.work(phase);
+        self.round(|round| {
+            work.iter()
+                .for_each(|(candidate, file)| file.blocks().iter().for_each(|block| round.run(*candidate, block)))
+        })
+    }
+
     fn settle(&mut self, phase: Phase) -> Result<(), Stop> {
         // Each earlier state, with how many remarks there were then.
         let mut history: Vec<(u64, usize)> = Vec::new();
         loop {
-            let work = self.work(phase);
-            let harvest = self.round(|round| {
-                work.iter()
-                    .for_each(|(candidate, file)| file.blocks().iter().for_each(|block| round.run(*candidate, block)))
-            });
+            let harvest = self.next_round(phase);
             if !self.take(harvest)? {
                 return Ok(());
             }

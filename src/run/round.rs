@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use rustc_hash::FxHashMap;
 
 use super::draft::{Anchor, Draft};
+use super::settings::CONSTRAINTS;
 use super::{Access, NextStep, Outcome, Settings, cycle};
 use crate::discover::Candidate;
 use crate::edit::Patch;
@@ -98,7 +99,7 @@ impl Round<'_> {
         }
     }
 
-    fn say(&mut self, outcome: Outcome, recipe: &Recipe, report: Report) {
+    pub fn say(&mut self, outcome: Outcome, recipe: &Recipe, report: Report) {
         if self.is_wanted(recipe, &report.at) {
             self.harvest.standing.push(self.remark(outcome, recipe, report));
         }
@@ -111,7 +112,7 @@ impl Round<'_> {
         }
     }
 
-    /// `rule` is `None` for raising a constraint.
+    /// `rule` is `None` for raising a constraint, and in a program.
     pub fn decline(&mut self, recipe: &Recipe, rule: Option<&Rule>, report: Report) {
         let report = Report { message: format!("{}: not done, because {}", recipe.summary, report.message), ..report };
         let is_essential = rule.is_none_or(|rule| {
@@ -135,7 +136,9 @@ impl Round<'_> {
     ) {
         // A constraint follows the code wherever it is written, and an upgrade must not pass over hidden code.
         let counts = |at: &Span| {
-            rule.is_none() || self.is_wanted(recipe, at) || (self.takes_all && self.access.hides(&at.source.path))
+            recipe.id == CONSTRAINTS
+                || self.is_wanted(recipe, at)
+                || (self.takes_all && self.access.hides(&at.source.path))
         };
         let Some(at) = fix.at.clone().filter(counts) else { return };
         let module = self.cx.module;

@@ -7,6 +7,7 @@ use ignore::gitignore::Gitignore;
 
 use crate::discover::{Candidate, Screen};
 use crate::module::{File, Module, Range, TERRAFORM};
+use crate::program::Language;
 use crate::recipe::{Catalogue, Entry, Glob, Phase, Rule, Safety, Selection};
 
 /// The recipe whose rule raises constraints.
@@ -80,6 +81,19 @@ impl Settings {
             return self.screen.everything(&self.catalogue);
         }
         self.screen.candidates(&self.catalogue, module, file, |entry, rule| self.can_apply(entry, rule))
+    }
+
+    /// The rules for programs that a file's text can match, by recipe and position among those rules.
+    pub fn program_candidates(&self, language: Language, text: &[u8]) -> Vec<Candidate> {
+        let mut found = Vec::new();
+        for &at in self.screen.for_programs() {
+            let recipe = self.catalogue.recipe(&self.catalogue.entries[at]);
+            for (position, rule) in recipe.program_rules.iter().enumerate() {
+                let is_heard = !rule.only_reports() || self.applies(&recipe.id, recipe.safety);
+                found.extend((is_heard && rule.may_match(language, text)).then_some((at, position)));
+            }
+        }
+        found
     }
 
     fn can_apply(&self, entry: &Entry, rule: &Rule) -> Option<bool> {

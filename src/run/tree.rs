@@ -1,12 +1,12 @@
 //! Plans all the modules that were asked for. Nothing is written before all are planned.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
-use super::{Access, Diagnostic, Location, Plan, Settings, plan_module, shared};
+use super::{Access, Diagnostic, Location, Plan, Settings, plan_module, programs, shared};
 use crate::discover::{Folder, Listed, Tree, search_root};
 use crate::module::{File, Links, Module, Role, World};
 use crate::rewrite::IMPORTS_FILE;
@@ -101,6 +101,7 @@ pub fn plan_tree(tree: &Tree, settings: &SettingsFor, working: &Path, input: Opt
     if input.is_none() && plans.iter().any(|plan| !plan.changes.is_empty()) {
         shared::reconcile(&run, around(), &mut plans);
     }
+    plans.extend(run.plan_programs());
     let errors = tree
         .errors
         .iter()
@@ -119,6 +120,18 @@ impl Run<'_> {
                 || (settings.raises_constraints() && (folder.has_lock || module.mentions("version")))
         };
         folder.files.iter().any(|file| file.is_named) || modules.iter().any(is_busy)
+    }
+
+    fn plan_programs(&self) -> Vec<Plan> {
+        let listed = self.tree.folders.iter().flat_map(|folder| folder.programs.iter().map(move |file| (folder, file)));
+        let plan = |(folder, file): &(&Folder, &Listed)| {
+            let settings = self.settings.get(&folder.config)?;
+            programs::plan_listed(settings, &self.worlds[&folder.config], folder, file, self.input)
+        };
+        let mut real_paths = BTreeSet::new();
+        let is_first =
+            |plan: &Plan| plan.changes.iter().all(|change| real_paths.insert(change.path.canonicalize().ok()));
+        each(&Vec::from_iter(listed), plan).into_iter().flatten().filter(is_first).collect()
     }
 
     pub fn access(&self, folder: &Folder) -> Access {

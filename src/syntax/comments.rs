@@ -12,6 +12,11 @@ impl Source {
         })
     }
 
+    /// Gives the comments of a text that is not HCL.
+    pub fn set_comments(&self, comments: Vec<Range<usize>>) {
+        self.comments.get_or_init(|| comments);
+    }
+
     /// The comments before any code.
     pub fn header(&self) -> &str {
         let code = Lexer::new(&self.text).find(|(token, _)| !matches!(token, Token::Comment | Token::Newline));
