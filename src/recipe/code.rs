@@ -26,6 +26,7 @@ pub const ENGINE_FUNCTIONS: &[(&str, usize, usize)] = &[
     ("literal", 1, 1),
     ("matches", 2, 2),
     ("may_be_empty", 1, 1),
+    ("optional", 1, 1),
     ("only", 1, usize::MAX),
     ("origin", 1, 1),
     ("pairs", 1, 1),

@@ -62,6 +62,10 @@ impl Site<'_> {
                 let code = self.argument(&arguments[0], scope)?.code()?;
                 Term::truth(code.is_none_or(|code| may_be_null(module, &code, true, 0)))
             }
+            "optional" => {
+                let code = self.argument(&arguments[0], scope)?.code()?;
+                Term::truth(code.is_none_or(|code| is_optional(module, &self.origin(module, code, 0))))
+            }
             "only" => Term::truth(has_only(&scope.eval(&arguments[0]), &texts(1, scope))),
             "type_of" => match scope.eval(&arguments[0]) {
                 Value::Absent | Value::Null => Term::text("null"),
@@ -223,6 +227,15 @@ impl Site<'_> {
             Some(Term::Address(Address { code: code.clone(), block, node: reference.address }))
         });
         Ok(found.unwrap_or(Term::Absent))
+    }
+}
+
+/// Whether the code is written to be null at times. A variable that merely could be does not count.
+fn is_optional(module: &Module, code: &Expr) -> bool {
+    let variable = Reference::of(code).filter(|it| it.rest.is_empty() && it.address.starts_with("var."));
+    match variable.and_then(|it| module.sure_declaration(&it.address)) {
+        Some(variable) => variable.argument("default").is_some_and(|default| default.bare().kind == Kind::Null),
+        None => may_be_null(module, code, false, 0),
     }
 }
 

@@ -1,5 +1,7 @@
 //! `replace`, `nest`, `as-blocks` and `as-argument`: the same settings in another shape.
 
+use std::collections::BTreeSet;
+
 use super::set::{add, check_fits};
 use crate::edit::{Edit, items};
 use crate::recipe::Step;
@@ -18,6 +20,18 @@ fn spans(places: &[Place]) -> Vec<Span> {
     places.iter().map(|place| place.item.span.clone()).collect()
 }
 
+/// Lets `ignore_changes` name the successors of a place, if that ignores neither more nor less than before.
+fn follow_ignore_changes(site: &Site, place: &Place, names: &BTreeSet<&str>, fix: &mut Fix) -> Result<(), Decline> {
+    let are_new = !names.is_empty() && names.iter().all(|name| place.holder.body.get(name).is_none());
+    match &site.ignored(&place.path)[..] {
+        [(entry, name)] if are_new && site.is_top_level() && entry.text() == name.text() => {
+            fix.edits.push(Edit::replace(name, Vec::from_iter(names.iter().copied()).join(", ")));
+            Ok(())
+        }
+        _ => site.check_not_ignored(&place.path),
+    }
+}
+
 /// Takes the places away and writes the entries: blocks that replace arguments at the end, all else in their stead.
 fn exchange(site: &Site, places: &[Place], entries: Vec<Entry>, fix: &mut Fix) -> Result<(), Decline> {
     let (first, body) = (&places[0], &places[0].holder.body);
@@ -25,10 +39,9 @@ fn exchange(site: &Site, places: &[Place], entries: Vec<Entry>, fix: &mut Fix) -
     let moves =
         first.item.value().is_some_and(|value| !value.text().contains('\n')) && entries.iter().any(Entry::is_block);
     let (moved, staying): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| moves && entry.value().is_none());
-    for place in places {
-        if !staying.iter().chain(&moved).any(|entry| entry.name == place.item.name()) {
-            site.check_not_ignored(&place.path)?;
-        }
+    let names: BTreeSet<_> = staying.iter().chain(&moved).map(|entry| entry.name.as_str()).collect();
+    for place in places.iter().filter(|place| !names.contains(place.item.name())) {
+        follow_ignore_changes(site, place, &names, fix)?;
     }
     let pad = |entry: Option<&Entry>| if entry.is_some_and(Entry::is_block) { "\n" } else { "" };
     let edits = match print(&staying) {
