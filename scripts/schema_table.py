@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from provider import Json, releases, write_table
+from provider import Json, command_line, releases, write_table
 
 SCALAR = "scalar"
 # A type with more words, such as a WAF rule or a QuickSight dashboard, loses its deepest levels.
@@ -60,7 +60,7 @@ def words(shapes: dict[str, set[str]]) -> list[str]:
 def main() -> None:
     shapes: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     versions = []
-    for provider in releases(__doc__):
+    for provider in releases(command_line(__doc__).parse_args()):
         versions.append(provider.version())
         for key, block in blocks_by_key(provider.schema()):
             row = shapes[key]
