@@ -73,27 +73,28 @@ impl Staged {
     }
 }
 
-fn stage(staged: &mut Staged, change: &Change) -> io::Result<Option<fs::Metadata>> {
+fn stage(staged: &mut Staged, change: &Change) -> io::Result<()> {
     let current = match fs::read(&change.path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         read => Some(read?),
     };
     // Another run, or another module that shares the file, got there first.
     if current.as_deref() == Some(change.after.as_bytes()) {
-        return Ok(None);
+        return Ok(());
     }
     if current.as_deref() != change.before.as_deref().map(str::as_bytes) {
         return Err(io::Error::other("the file changed while tffix was working on it"));
     }
     if current.is_none() {
-        return staged.add(change.path.clone(), &change.after, None).map(|()| None);
+        return staged.add(change.path.clone(), &change.after, None);
     }
     let metadata = fs::metadata(&change.path)?;
-    if metadata.permissions().readonly() {
-        return Err(io::Error::other("the file is read-only"));
-    }
-    staged.add(fs::canonicalize(&change.path)?, &change.after, Some(&metadata))?;
-    Ok(Some(metadata))
+    // Renaming would get around the file's own permissions, so they are tried first.
+    File::options()
+        .write(true)
+        .open(&change.path)
+        .map_err(|error| io::Error::other(format!("the file is read-only ({error})")))?;
+    staged.add(fs::canonicalize(&change.path)?, &change.after, Some(&metadata))
 }
 
 fn lock(folder: &Path) -> Option<File> {
@@ -107,10 +108,20 @@ pub fn write(folder: &Path, changes: &[Change]) -> Result<(), WriteError> {
     write_locked(folder, changes)
 }
 
-fn write_locked(folder: &Path, changes: &[Change]) -> Result<(), WriteError> {
-    if fs::metadata(folder).map_err(at(folder))?.permissions().readonly() {
-        return Err(at(folder)(io::Error::other("the folder is read-only")));
+/// Modes do not bind root, but one that singles out a file or the folder shows an intent. Where all are read-only,
+/// as in a copy of a read-only tree, the system decides.
+fn check_modes(folder: &Path, changes: &[Change]) -> Result<(), WriteError> {
+    let existing = changes.iter().filter(|change| change.before.is_some()).map(|change| (&*change.path, "file"));
+    let is_read_only = |(path, _): &(&Path, &str)| fs::metadata(path).is_ok_and(|it| it.permissions().readonly());
+    let (read_only, writable): (Vec<_>, Vec<_>) = existing.chain([(folder, "folder")]).partition(is_read_only);
+    match read_only.first().filter(|_| !writable.is_empty()) {
+        Some((path, kind)) => Err(at(path)(io::Error::other(format!("the {kind} is read-only")))),
+        None => Ok(()),
     }
+}
+
+fn write_locked(folder: &Path, changes: &[Change]) -> Result<(), WriteError> {
+    check_modes(folder, changes)?;
     let mut staged = Staged::default();
     for change in changes {
         stage(&mut staged, change).map_err(at(&change.path))?;

@@ -53,6 +53,12 @@ pub fn is_legacy(module: &Module, tables: &Tables) -> bool {
         let lacks_outputs = |expr: &&Expr| {
             remote_state_attribute(expr).is_some_and(|name| !remote_state::OWN_ATTRIBUTES.contains(&name))
         };
-        has_map_as_block || block.traversals().iter().any(lacks_outputs)
+        let has_quoted_name = block
+            .items()
+            .iter()
+            .filter_map(Item::body)
+            .flat_map(|body| body.items())
+            .any(|it| it.key.text().starts_with('"'));
+        has_map_as_block || has_quoted_name || block.traversals().iter().any(lacks_outputs)
     })
 }

@@ -21,6 +21,7 @@ pub struct Versions<'a> {
     upgrades: bool,
     declared: RefCell<BTreeMap<String, Option<Range>>>,
     is_modern: OnceCell<bool>,
+    has_legacy_syntax: OnceCell<bool>,
     /// The lowest versions that accept what fixes have written.
     written: RefCell<BTreeMap<String, Version>>,
 }
@@ -34,6 +35,7 @@ impl<'a> Versions<'a> {
             upgrades,
             declared: RefCell::default(),
             is_modern: OnceCell::new(),
+            has_legacy_syntax: OnceCell::new(),
             written: RefCell::default(),
         }
     }
@@ -47,8 +49,12 @@ impl<'a> Versions<'a> {
             return Some(range.low < high && high <= range.high);
         }
         // The syntax of one file often answers, and then no other is read.
-        if name == TERRAFORM && MODERN.within(range).is_some() && self.is_modern() {
-            return MODERN.within(range);
+        if name == TERRAFORM && self.is_modern() {
+            // No Terraform runs modern code under a constraint for 0.11, so which is meant is unknown.
+            own_constraint(self.module, name).is_none_or(|own| own.overlaps(MODERN)).then_some(())?;
+            if let Some(answer) = MODERN.within(range) {
+                return Some(answer);
+            }
         }
         self.declared(name)?.within(range)
     }
@@ -73,8 +79,13 @@ impl<'a> Versions<'a> {
         }
         if name == TERRAFORM {
             // A change of the language is right on both sides, so it needs no proof of the old version.
-            let floor =
-                own_constraint(self.module, name).map(|own| own.low).max(self.is_modern().then_some(MODERN.low));
+            let own = own_constraint(self.module, name);
+            let is_past = || {
+                self.is_modern()
+                    && own.is_none_or(|own| own.overlaps(MODERN))
+                    && !*self.has_legacy_syntax.get_or_init(|| dialect::is_legacy(self.module, self.world.tables))
+            };
+            let floor = own.map(|own| own.low).max((version <= MODERN.low && is_past()).then_some(MODERN.low));
             return Some(floor.is_none_or(|floor| floor < version));
         }
         let was_below = self.declared(name)?.within(Range { high: version, ..Range::ALL })?;
@@ -161,7 +172,7 @@ fn declared(world: &World, module: &Module, name: &str, depth: usize) -> Option<
     }
     let is_modern = own.is_some_and(|own| own.low >= MODERN.low) || dialect::is_modern(module);
     let possible = if is_modern { MODERN } else { Range::ALL };
-    let own = own.map(|own| Some(own.intersect(possible)).filter(|it| !it.is_empty()).unwrap_or(possible));
+    let own = own.map(|own| Some(own.intersect(possible)).filter(|it| !it.is_empty()).unwrap_or(own));
     if !is_modern && dialect::is_legacy(module, world.tables) {
         return Some(own.map_or(LEGACY, |own| own.intersect(Range { high: MODERN.low, ..Range::ALL })));
     }

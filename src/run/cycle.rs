@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::edit::Edit;
-use crate::module::Reference;
 use crate::module::graph::{self, Edges};
+use crate::module::{Reference, address_of};
 use crate::rewrite::{Context, Decline};
 use crate::syntax::{Dialect, Item, Source, parse_body};
 
@@ -27,7 +27,7 @@ pub fn admit(cx: &Context, edits: &[Edit]) -> Result<(), Decline> {
     if !edits.iter().any(|edit| edit.text.contains('.') && holder(edit).is_some()) {
         return Ok(());
     }
-    let (mut old, mut new, mut fresh) = (Vec::new(), Vec::new(), BTreeSet::new());
+    let (mut old, mut new, mut fresh, mut renamed) = (Vec::new(), Vec::new(), BTreeSet::new(), Vec::new());
     for group in edits.chunk_by(|a, b| holder(a).map(|it| &it.span) == holder(b).map(|it| &it.span)) {
         let Some(block) = holder(&group[0]) else {
             new.extend(group.iter().flat_map(|edit| parse(edit.text.clone())));
@@ -39,9 +39,13 @@ pub fn admit(cx: &Context, edits: &[Edit]) -> Result<(), Decline> {
         });
         let edited = parse(patch.apply(block.span.text(), "\n").text);
         fresh.extend(read_by(&edited).difference(&read_by([block])).cloned());
+        renamed
+            .extend(edited.first().and_then(address_of).filter(|address| Some(address) != address_of(block).as_ref()));
         old.push(block.clone());
         new.extend(edited);
     }
+    // References that follow a block to its new address are not new.
+    fresh.retain(|address| !renamed.contains(address));
     if fresh.is_empty() {
         return Ok(());
     }

@@ -58,7 +58,12 @@ pub(super) fn mask(text: &str, dialect: Dialect, is_expression: bool) -> Result<
                 copy[if token == Token::HeredocOpen { at } else { range.end - 1 }] = b'"';
             }
             (Token::Mark(b'$'), _) if dialect == Dialect::Recipe => copy[at] = b'_',
-            (Token::Mark(b'='), Place::Body) => top.place = Place::Argument,
+            (Token::Mark(b'='), Place::Body) => {
+                if outer.len() > 1 {
+                    unquote_name(&mut copy[..at]);
+                }
+                top.place = Place::Argument;
+            }
             (Token::Mark(b'=' | b':'), Place::Key) => {
                 copy[at] = b',';
                 top.place = Place::Value;
@@ -107,4 +112,13 @@ pub(super) fn mask(text: &str, dialect: Dialect, is_expression: bool) -> Result<
         return Err((top.start, format!("this `{opener}` is never closed")));
     }
     Ok(String::from_utf8(copy).expect("whole tokens were replaced by ASCII"))
+}
+
+/// Terraform 0.11 wrote maps as nested blocks, whose keys could be quoted.
+fn unquote_name(before: &mut [u8]) {
+    if let [start @ .., last @ b'"'] = before.split_at_mut(before.trim_ascii_end().len()).0
+        && let Some(first @ b'"') = start.iter_mut().rev().find(|byte| **byte != b'x')
+    {
+        (*first, *last) = (b'x', b'x');
+    }
 }
