@@ -152,7 +152,9 @@ impl<'a, 't> List<'a, 't> {
             return self.object.node.insert(opening, format!("{padding}{}", added.join(", ")));
         };
         let line_break = line_break(self.source, opening);
-        let step = if line_break.ends_with('\t') { "\t" } else { "    " };
+        // One level is what the first indented line has, unless that is the star of a comment.
+        let mut indentations = self.source.line_starts().iter().map(|&start| indentation(self.source, start));
+        let step = indentations.find(|blanks| !matches!(*blanks, "" | " ")).unwrap_or("    ");
         self.object
             .node
             .insert(line_end, added.iter().flat_map(|entry| [&line_break, step, entry, ","]).collect::<String>())
@@ -166,7 +168,8 @@ impl<'a, 't> List<'a, 't> {
         let is_last = run.end == self.object.entries.len();
         let mut edits = Vec::new();
         match (before, after) {
-            (Some(comma), _) if self.starts_line(comma) => cut.start = comma,
+            // Where commas lead their lines, an entry goes with the one before it.
+            (Some(comma), _) if self.starts_line(comma) && (after.is_none() || ends_line) => cut.start = comma,
             (_, Some(comma)) => cut.end = comma + 1,
             // The list had no comma at its end, and gets none.
             (Some(comma), None)

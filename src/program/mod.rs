@@ -40,6 +40,9 @@ pub struct Program {
 
 impl Program {
     pub fn parse(source: &Arc<Source>, language: Language) -> Result<Self, SyntaxError> {
+        if let Some(offset) = language.too_deep(&source.text) {
+            return Err(SyntaxError::new(source, offset, "the code is nested too deeply"));
+        }
         let tree = language.parse(&source.text);
         let root = Node::root(&tree, source);
         match root.first_error() {

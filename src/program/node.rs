@@ -53,15 +53,15 @@ impl<'t> Node<'t> {
     }
 
     pub fn start(self) -> usize {
-        self.raw.start_byte()
+        self.extent().start
     }
 
     /// Where the code ends. Some grammars let a node run on over the comments and line ends after it.
     pub fn end(self) -> usize {
-        match self.tokens().filter(|child| !child.is_comment()).last() {
-            Some(last) if last.raw.child_count() > 0 => last.end(),
-            _ => self.start() + self.source.text[self.raw.byte_range()].trim_end().len(),
-        }
+        let last_branch =
+            |node: &Self| node.tokens().filter(|it| !it.is_comment()).last().filter(|it| it.raw.child_count() > 0);
+        let last = std::iter::successors(Some(self), last_branch).last().unwrap_or(self);
+        last.start() + self.source.text[last.extent()].trim_end().len()
     }
 
     pub fn range(self) -> Range<usize> {
@@ -70,7 +70,9 @@ impl<'t> Node<'t> {
 
     /// The range with the comments and blank space that the grammar counts in.
     pub fn extent(self) -> Range<usize> {
-        self.raw.byte_range()
+        // The parser is given a final newline that the file may lack.
+        let length = self.source.text.len();
+        self.raw.start_byte().min(length)..self.raw.end_byte().min(length)
     }
 
     /// Also true for what else may stand between any two tokens, such as C#'s `#if`.

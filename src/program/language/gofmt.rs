@@ -55,7 +55,7 @@ fn formatted(braces: &str) -> String {
     if braces[1..].trim_start() == "}" {
         return "{}".into();
     }
-    let source = Source::new("", format!("{PRELUDE}{braces}\n"));
+    let source = Source::new("", format!("{PRELUDE}{braces}"));
     let tree = Language::Go.parse(&source.text);
     let Some(literal) = Node::root(&tree, &source).walk().find(|node| node.kind() == "literal_value") else {
         return braces.into();

@@ -59,6 +59,11 @@ impl Language {
         }
     }
 
+    /// Where a text is nested too deeply to be given to the parser.
+    pub(super) fn too_deep(self, text: &str) -> Option<usize> {
+        (self == Self::Yaml).then(|| yaml::too_deep(text)).flatten()
+    }
+
     pub(super) fn parse(self, text: &str) -> tree_sitter::Tree {
         let grammar = match self {
             Self::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
@@ -71,7 +76,9 @@ impl Language {
         };
         let mut parser = tree_sitter::Parser::new();
         parser.set_language(&grammar.into()).expect("the grammars fit the tree-sitter that is linked");
-        parser.parse(text, None).expect("a parse without a time limit gives a tree")
+        // Go's grammar wants a line end after the last statement.
+        let ending = if text.ends_with('\n') { "" } else { "\n" };
+        parser.parse([text, ending].concat(), None).expect("a parse without a time limit gives a tree")
     }
 }
 

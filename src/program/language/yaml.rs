@@ -13,6 +13,8 @@ pub(super) struct Yaml;
 
 /// Words that some YAML readers take for a boolean or null.
 const RESERVED: [&str; 9] = ["true", "false", "yes", "no", "y", "n", "on", "off", "null"];
+/// The grammar's scanner aborts the process at about twice as many levels of blocks.
+const MAX_DEPTH: usize = 100;
 
 impl Dialect for Yaml {
     fn scopes(&self) -> &'static [&'static str] {
@@ -65,7 +67,7 @@ impl Dialect for Yaml {
     }
 
     fn is_aliased(&self, node: Node) -> bool {
-        node.ancestors().any(|above| above.token("anchor").is_some())
+        node.ancestors().any(|above| above.kind().ends_with("_node") && above.token("anchor").is_some())
     }
 
     fn write(&self, literal: &Literal, setting: &Setting) -> String {
@@ -94,6 +96,27 @@ impl Dialect for Yaml {
         let lines: String = entries.iter().flat_map(|entry| [start.as_str(), "  ", entry]).collect();
         Some(resource.insert(line_end(source, token.end()), format!("{start}properties:{lines}")))
     }
+}
+
+/// Where blocks may be nested deeper than the parser can bear.
+pub(super) fn too_deep(text: &str) -> Option<usize> {
+    let (mut columns, mut offset) = (Vec::new(), 0);
+    for line in text.split_inclusive('\n') {
+        let mut rest = line.trim_start();
+        while !rest.is_empty() && !rest.starts_with('#') {
+            let column = line.len() - rest.len();
+            columns.truncate(columns.partition_point(|&open| open < column));
+            columns.push(column);
+            // An indicator such as `- ` opens a block on the same line.
+            let inner = rest.strip_prefix(['-', '?', ':']).filter(|inner| inner.starts_with([' ', '\t']));
+            rest = inner.map_or("", str::trim_start);
+        }
+        if columns.len() > MAX_DEPTH {
+            return Some(offset);
+        }
+        offset += line.len();
+    }
+    None
 }
 
 fn is_key(key: Node, name: &str) -> bool {
