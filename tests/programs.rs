@@ -172,12 +172,21 @@ fn dependencies_ignored_and_excluded_files_stay() {
 
 #[test]
 fn a_syntax_error_is_reported_and_the_rest_goes_on() {
-    let faulty = format!("{BROKEN}const = (;\n");
-    let project = Project::new(&[("faulty.ts", &faulty), ("good.ts", BROKEN)]);
-    let run = project.run(&[], "");
-    assert_eq!(run.code, Some(2));
-    assert!(run.asides.contains("faulty.ts:2:"), "{}", run.asides);
-    assert_eq!((project.read("faulty.ts"), project.read("good.ts")), (faulty, FIXED.to_owned()));
+    let python = "aws.acm.Certificate('a', validation_method='NONE')\n";
+    let yaml = "type: aws:acm:Certificate\nproperties:\n  validationMethod: NONE\n";
+    let cases = [
+        ("faulty.ts", format!("{BROKEN}const = (;\n"), 2),
+        ("empty_block.py", format!("def make():\n{python}"), 1),
+        ("indented.py", format!("name = 1\n    {python}"), 2),
+        ("Pulumi.yaml", format!("{yaml} tags: {{}}\n"), 4),
+    ];
+    for (name, faulty, line) in cases {
+        let project = Project::new(&[(name, &faulty), ("good.ts", BROKEN)]);
+        let run = project.run(&[], "");
+        assert_eq!(run.code, Some(2));
+        assert!(run.asides.contains(&format!("{name}:{line}:")), "{}", run.asides);
+        assert_eq!((project.read(name), project.read("good.ts")), (faulty, FIXED.to_owned()));
+    }
 }
 
 #[test]

@@ -45,14 +45,15 @@ impl Program {
         }
         let tree = language.parse(&source.text);
         let root = Node::root(&tree, source);
-        match root.first_error() {
-            Some((offset, Some(missing))) => Err(SyntaxError::new(source, offset, format!("expected `{missing}`"))),
-            Some((offset, None)) => Err(SyntaxError::new(source, offset, "invalid syntax")),
-            None => {
-                source.set_comments(root.walk().filter(|node| node.is_comment()).map(Node::range).collect());
-                Ok(Self { source: Arc::clone(source), language, tree })
-            }
+        if let Some((offset, missing)) = root.first_error() {
+            let cause = missing.map_or("invalid syntax".to_owned(), |token| format!("expected `{token}`"));
+            return Err(SyntaxError::new(source, offset, cause));
         }
+        if let Some((offset, cause)) = root.walk().find_map(|node| language.dialect().flaw(node)) {
+            return Err(SyntaxError::new(source, offset, cause));
+        }
+        source.set_comments(root.walk().filter(|node| node.is_comment()).map(Node::range).collect());
+        Ok(Self { source: Arc::clone(source), language, tree })
     }
 
     /// What the rule makes of each resource that it matches, in source order.

@@ -137,6 +137,9 @@ impl<'t> Node<'t> {
     pub fn first_error(self) -> Option<(usize, Option<&'t str>)> {
         let faulty = |node: &Self| node.raw.has_error();
         let innermost = std::iter::successors(Some(self).filter(faulty), |node| node.tokens().find(faulty)).last()?;
-        Some((innermost.start(), innermost.raw.is_missing().then(|| innermost.kind())))
+        // Where the parser gave up on the whole file, the fault follows the last thing that it read.
+        let read = innermost.tokens().last().filter(|_| innermost == self).map(|last| last.end());
+        let next = read.map(|end| self.source.text.len() - self.source.text[end..].trim_start().len());
+        Some((next.unwrap_or(innermost.start()), innermost.raw.is_missing().then(|| innermost.kind())))
     }
 }

@@ -95,6 +95,11 @@ pub(super) trait Dialect: Sync {
     /// The kinds of node that hold declarations of their own.
     fn scopes(&self) -> &'static [&'static str];
 
+    /// A syntax error that the grammar lets pass: where it is, and what.
+    fn flaw(&self, _node: Node) -> Option<(usize, &'static str)> {
+        None
+    }
+
     /// Records the names that this node declares.
     fn declare<'t>(&self, node: Node<'t>, names: &mut Names<'t>);
 

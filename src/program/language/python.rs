@@ -26,6 +26,20 @@ impl Dialect for Python {
         ]
     }
 
+    fn flaw(&self, node: Node) -> Option<(usize, &'static str)> {
+        if !matches!(node.kind(), "module" | "block") {
+            return None;
+        }
+        if node.kind() == "block" && node.first_child().is_none() {
+            return Some((node.start(), "expected an indented block"));
+        }
+        let source = node.source();
+        let lead = |statement: &Node| &source.text[source.line_start(statement.start())..statement.start()];
+        let mut lines = node.children().filter(|statement| lead(statement).trim_matches([' ', '\t']).is_empty());
+        let first = lead(&lines.next()?);
+        lines.find(|statement| lead(statement) != first).map(|statement| (statement.start(), "unexpected indentation"))
+    }
+
     fn declare<'t>(&self, node: Node<'t>, names: &mut Names<'t>) {
         match node.kind() {
             "import_statement" | "import_from_statement" => self.declare_import(node, names),
