@@ -98,6 +98,11 @@ impl<'a> Versions<'a> {
         *known = floor.max(*known);
     }
 
+    /// What crosses any version of the language is written in the syntax of 0.12.
+    pub fn note_crossed(&self, name: &str, version: Version) {
+        self.note_written(name, if name == TERRAFORM { MODERN.low } else { version });
+    }
+
     /// Whether a fix has written something that the module's old versions do not accept.
     pub fn has_crossed(&self, name: &str) -> bool {
         let written = self.written.borrow().get(name).copied();

@@ -200,13 +200,10 @@ impl Round<'_> {
         if fix.edits.iter().any(|edit| edit.text.contains("\nmoved {")) {
             self.harvest.next_steps.push(NextStep::ReviewPlan);
         }
-        let floors = rule.iter().flat_map(|rule| {
-            rule.versions
-                .iter()
-                .map(|(name, range)| (name, range.low))
-                .chain(rule.crossing.iter().map(|(name, it)| (name, *it)))
-        });
-        floors.for_each(|(name, floor)| self.cx.versions.note_written(name, floor));
+        if let Some(rule) = rule {
+            rule.versions.iter().for_each(|(name, range)| self.cx.versions.note_written(name, range.low));
+            rule.crossing.iter().for_each(|(name, version)| self.cx.versions.note_crossed(name, *version));
+        }
         let made = self.remark(
             Outcome::Fix(recipe.safety),
             recipe,

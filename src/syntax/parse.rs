@@ -66,8 +66,13 @@ fn parse_masked<T>(
         mask(&source.text, dialect, is_expression).map_err(|(at, cause)| SyntaxError::new(source, at, cause))?;
     parse(&masked).map_err(|error| {
         // The list that hcl-edit speaks of may be an object in the original.
-        let in_list = error.message().contains("expected `]`");
-        let cause = if in_list { "expected a value, a comma or a closing bracket" } else { error.message() };
+
+        let cause = match error.message() {
+            message if message.contains("expected `]`") => "expected a value, a comma or a closing bracket",
+            message if message.contains("redefined attribute") => "this argument is set twice",
+            "expected newline or eof" => "expected the end of the line",
+            message => message,
+        };
         SyntaxError::new(source, error.location().offset(), cause)
     })
 }

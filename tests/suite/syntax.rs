@@ -7,6 +7,13 @@ use tffix::syntax::{Dialect, Expr, Source, parse_body};
 
 use crate::project::{FIXED, IMPORTED, Project, assert_snapshot, repository};
 
+/// The fixture with code before it, but after any byte order mark.
+fn with_start(path: &std::path::Path, start: &str) -> Vec<u8> {
+    let bytes = fs::read(path).unwrap();
+    let (mark, rest) = bytes.split_at(if bytes.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 });
+    [mark, start.as_bytes(), rest].concat()
+}
+
 #[test]
 fn each_known_difference_is_fixed_around_or_refused() {
     let mut paths: Vec<_> =
@@ -15,7 +22,7 @@ fn each_known_difference_is_fixed_around_or_refused() {
     let (project, mut refused) = (Project::new(&[]), String::new());
     let names: Vec<_> = paths.iter().map(|path| path.file_stem().unwrap().to_str().unwrap()).collect();
     for (name, path) in names.iter().zip(&paths) {
-        project.write(&format!("{name}/main.tf"), [IMPORTED.as_bytes(), &fs::read(path).unwrap()].concat());
+        project.write(&format!("{name}/main.tf"), with_start(path, IMPORTED));
     }
     let report: serde_json::Value = serde_json::from_str(&project.run("--format json").exits(2).out).unwrap();
     for (name, path) in names.iter().zip(&paths) {
@@ -23,11 +30,7 @@ fn each_known_difference_is_fixed_around_or_refused() {
         let error = report["diagnostics"].as_array().unwrap().iter().find(is_its);
         refused.extend(error.map(|error| format!("{name}: {}\n", error["message"].as_str().unwrap())));
         let start = if error.is_some() { IMPORTED } else { FIXED };
-        assert_eq!(
-            fs::read(project.path(&format!("{name}/main.tf"))).unwrap(),
-            [start.as_bytes(), &fs::read(path).unwrap()].concat(),
-            "{name}"
-        );
+        assert_eq!(fs::read(project.path(&format!("{name}/main.tf"))).unwrap(), with_start(path, start), "{name}");
     }
     assert_snapshot("refused_syntax", &refused);
 }
