@@ -106,7 +106,8 @@ def probe_blocks(provider: Provider, places: list[Site]) -> dict[Site, str]:
     zeros = errors_of(provider, [site.resource(values) for site, values in zip(places, filled, strict=True)])
     found = {}
     for site, with_samples, with_zeros in zip(places, samples, zeros, strict=True):
-        if any(map(is_about_value, with_zeros - with_samples)):
+        needs_block = any(nested.get("min_items") for nested in site.blocks.values())
+        if needs_block or any(map(is_about_value, with_zeros - with_samples)):
             found[site] = "zero"
         elif site.required or any(siblings(site, with_samples, Relation.ONE_OF)):
             found[site] = "null"
