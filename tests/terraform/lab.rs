@@ -33,6 +33,8 @@ impl Cli {
             ("HTTPS_PROXY", &emulator.url),
             ("CHECKPOINT_DISABLE", "1"),
             ("TF_IN_AUTOMATION", "1"),
+            // A quarter of the time goes to collecting garbage while the provider's schema loads.
+            ("GOGC", "400"),
         ]);
         command
     }

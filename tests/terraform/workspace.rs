@@ -123,7 +123,7 @@ impl Workspace {
     #[track_caller]
     pub fn settle(&mut self) {
         self.terraform(&["apply", "saved.plan"]).succeeded();
-        self.plan().expect(0, &[]);
+        self.terraform(&["plan", "-detailed-exitcode"]).succeeded();
     }
 
     /// The errors and warnings of `validate -json`.
