@@ -53,7 +53,10 @@ impl Site<'_> {
         };
         let (collection, key) = match repetition {
             Repetition::One => (None, ""),
-            Repetition::Count(count) => (Some(Expr::parse(format!("range({})", count.text()))?), "[each.key]"),
+            // OpenTofu takes a tuple here, and not the list that `range` gives.
+            Repetition::Count(count) => {
+                (Some(Expr::parse(format!("[for index in range({}) : index]", count.text()))?), "[each.key]")
+            }
             Repetition::ForEach(collection) => (Some(collection.clone()), "[each.key]"),
         };
         let mut entries = Vec::from_iter(collection.map(|collection| Entry::argument("for_each", collection)));
