@@ -9,6 +9,7 @@ mod workspace;
 
 mod acm;
 mod examples;
+mod generated;
 mod network_acl;
 mod prefix_list;
 mod remote_state;
