@@ -44,7 +44,7 @@ fn buckets_are_adopted(fixture: &str, cli: Cli, imports: usize) {
 #[test]
 #[ignore = "run .ci/terraform"]
 fn literal_bucket_settings_are_adopted() {
-    buckets_are_adopted("s3-literal", TERRAFORM, 14);
+    buckets_are_adopted("s3-literal", TERRAFORM, 13);
 }
 
 #[test]
@@ -72,18 +72,20 @@ fn buckets_in_child_modules_adopt_only_what_exists() {
 
 #[test]
 #[ignore = "run .ci/terraform"]
-fn grants_stay_the_same() {
+fn grants_and_the_payer_stay_the_same() {
     let mut workspace = applied("s3-grants", TERRAFORM, AWS_3);
     upgrade(&mut workspace, TERRAFORM);
     let plan = workspace.plan();
-    // moto gives the account one id and the owner of its buckets another, so the owner always differs.
+    // moto gives the account one id and the owner of its buckets another, and never tells who pays.
     plan.expect(
-        2,
+        3,
         &[
             "update aws_s3_bucket_acl.granted[0]: access_control_policy",
             "update aws_s3_bucket_acl.shared: access_control_policy",
+            "update aws_s3_bucket_request_payment_configuration.datasets: payer",
         ],
     );
+    assert_eq!(plan.after("aws_s3_bucket_request_payment_configuration.datasets")["payer"], "Requester");
     for address in ["aws_s3_bucket_acl.granted[0]", "aws_s3_bucket_acl.shared"] {
         let [before, after] = ["before", "after"].map(|side| &plan.change(address)[side]["access_control_policy"][0]);
         assert_eq!(before["grant"], after["grant"]);
@@ -129,13 +131,7 @@ fn roles_stages_and_detectors_are_adopted() {
     upgrade(&mut workspace, TERRAFORM);
     let plan = workspace.plan();
     // The provider cannot import a detector's feature.
-    plan.expect(
-        13,
-        &[
-            "create aws_guardduty_detector_feature.main_kubernetes",
-            "create aws_guardduty_detector_feature.main_s3_logs",
-        ],
-    );
+    plan.expect(13, &["create aws_guardduty_detector_feature.main_s3_logs"]);
     plan.expect_same_outputs();
     workspace.settle();
 }
