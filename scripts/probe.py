@@ -73,8 +73,8 @@ def probe_zeros(provider: Provider) -> Release:
                 argument.needs |= needs
                 again.append(argument)
         asking = again
-    # An error that does not name the argument, and that any value gets, is about one of its neighbours.
-    doubtful = [each for each in arguments if each.objections and not any(map(each.is_named_in, each.objections))]
+    # Setting an argument lets its companions be checked. An unnamed error that any value gets is theirs.
+    doubtful = [each for each in arguments if each.needs and not any(map(each.is_named_in, each.objections))]
     answers = errors_of(provider, [argument.resource(sample) for argument in doubtful])
     for argument, with_sample in zip(doubtful, answers, strict=True):
         argument.objections -= with_sample

@@ -52,9 +52,10 @@ def related(errors: Iterable[str], relation: Relation) -> Iterator[set[str]]:
 
 
 def siblings(site: Site, errors: Iterable[str], relation: Relation) -> Iterator[set[str]]:
-    """The same, as names of the site's own optional arguments and blocks."""
+    """The same, as names in the site. A few arguments need an attribute that cannot be set at all."""
+    names = {*site.block.get("attributes", {}), *site.blocks} - set(site.required)
     for paths in related(errors, relation):
-        yield {name for name in [*site.optional, *site.blocks] if site.path(name) in paths}
+        yield {name for name in names if site.path(name) in paths}
 
 
 def is_about_value(message: str) -> bool:
