@@ -11,6 +11,7 @@ use super::Failure;
 use super::arguments::Arguments;
 use crate::discover::CONFIG_FILE;
 use crate::module::{TERRAFORM, read_source};
+use crate::recipe::header::CROSSING;
 use crate::recipe::{Catalogue, Glob, Selection};
 use crate::run::{Diagnostic, Options, Settings, parse_target};
 use crate::syntax::text::closest;
@@ -129,7 +130,7 @@ fn check_target_name(catalogue: &Catalogue, name: &str) -> Result<(), String> {
         .entries
         .iter()
         .flat_map(|entry| &entry.triggers)
-        .filter_map(|trigger| Some(trigger.split_once('_')?.0));
+        .filter_map(|trigger| Some(trigger.trim_start_matches(CROSSING).split_once('_')?.0));
     let known = [TERRAFORM, "opentofu"].into_iter().chain(providers);
     let own =
         catalogue.entries.iter().filter(|entry| !entry.is_built_in()).flat_map(|entry| &catalogue.recipe(entry).rules);

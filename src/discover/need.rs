@@ -1,49 +1,56 @@
 //! What a file's text must have for a rule to match, derived from the rule. It may ask too little, never too much.
 
-use memchr::memmem;
+use std::borrow::Cow;
 
-use crate::module::{Module, Tables};
+use super::outline::{Outline, Region, Written};
+use crate::module::Tables;
 use crate::recipe::{Glob, Names, Path, Rule, Step, Subject, Verb, Wanted};
-use crate::syntax::lexer::is_word_byte;
 use crate::syntax::{Expr, Kind, pattern};
 
 pub enum Need {
     All(Vec<Need>),
     Any(Vec<Need>),
+    /// In the block.
     Word(String),
-    /// In any file of the module.
+    WordInFile(String),
     WordInModule(String),
+    /// In the block, or in a local if the block reads any.
+    Source(String),
     /// An argument or block of that name, whose value starts so.
     Item {
         name: String,
-        start: String,
+        starts: Vec<String>,
     },
-    /// The same for a path that a table has for the type.
+    /// No such argument directly in the block.
+    NoItem(String),
+    /// As `Item`, for a path that a table has for the type.
     Listed {
         table: String,
         tag: Glob,
-        start: String,
-        prefix: &'static str,
+        starts: Vec<String>,
     },
-    /// Somewhere in the module, a read of that attribute from the type.
+    /// Somewhere in the module, a read of such an attribute from the type.
     Reference(Names),
 }
 
 const NOTHING: Need = Need::All(Vec::new());
 
-pub struct Text<'a> {
-    pub module: &'a Module,
+pub struct Text<'a, 't> {
     pub tables: &'a Tables,
-    pub text: &'a str,
-    /// The type that the rule would match, if the screen can tell.
-    pub subject: Option<&'a str>,
+    pub module: &'a [Outline<'t>],
+    pub file: &'a Outline<'t>,
+    /// The block, or the whole file for a rule that selects by other than type.
+    pub region: &'a Region<'t>,
 }
 
 impl Need {
     pub fn of(rule: &Rule, is_named: bool) -> Self {
         let mut all = Vec::new();
         all.extend(
-            rule.marker.iter().filter(|(_, wanted)| *wanted && !is_named).map(|(text, _)| Self::Word(text.clone())),
+            rule.marker
+                .iter()
+                .filter(|(_, wanted)| *wanted && !is_named)
+                .map(|(text, _)| Self::WordInFile(text.clone())),
         );
         if rule.selector.subject == Subject::Provider {
             all.push(Self::Any(
@@ -56,16 +63,19 @@ impl Need {
             ));
         }
         all.extend(rule.when.iter().map(Self::of_condition));
-        let prefix = if rule.selector.subject == Subject::Data { "data." } else { "" };
+
         let of_paths = |paths: &[Path], from: Option<&Expr>| {
-            Self::Any(paths.iter().map(|path| Self::of_path(path, from, prefix)).collect())
+            Self::Any(paths.iter().map(|path| Self::of_path(path, from)).collect())
         };
         all.extend(rule.inside.iter().map(|paths| of_paths(paths, None)));
         for (path, wanted) in &rule.arguments {
             match wanted {
-                Wanted::Present => all.push(Self::of_path(path, None, prefix)),
-                Wanted::Pattern(form) => all.push(Self::of_path(path, Some(form), prefix)),
-                Wanted::Absent => {}
+                Wanted::Present => all.push(Self::of_path(path, None)),
+                Wanted::Pattern(form) => all.push(Self::of_path(path, Some(form))),
+                Wanted::Absent => match path {
+                    Path::Dotted(name) if rule.inside.is_none() => all.push(Self::NoItem(name.clone())),
+                    _ => {}
+                },
             }
         }
         let of_step = |step: &Step| match (&step.places, &step.verb) {
@@ -97,9 +107,15 @@ impl Need {
         match (condition.kind, condition.children()) {
             (Kind::Binary(And), both) => Self::All(both.iter().map(Self::of_condition).collect()),
             (Kind::Binary(Or), both) => Self::Any(both.iter().map(Self::of_condition).collect()),
-            (_, [_, prefixes @ ..]) if condition.is_call("draws_on") => {
-                Self::Any(prefixes.iter().map(|prefix| prefix.string().map_or(NOTHING, Self::WordInModule)).collect())
+            (_, [code, prefixes @ ..]) if condition.is_call("draws_on") && code.kind == Kind::Capture => {
+                Self::Any(prefixes.iter().map(|prefix| prefix.string().map_or(NOTHING, Self::Source)).collect())
             }
+            (_, [inner]) if condition.is_call("surely") => Self::of_condition(inner),
+            (_, names) if condition.is_call("referenced") => names
+                .iter()
+                .map(Expr::string)
+                .collect::<Option<Vec<_>>>()
+                .map_or(NOTHING, |names| Self::Reference(Names::new(names))),
             (_, [read])
                 if condition.is_call("has")
                     && read.kind == Kind::Attribute
@@ -119,14 +135,14 @@ impl Need {
     }
 
     fn item(name: &str, form: Option<&Expr>) -> Self {
-        Self::Item { name: name.to_owned(), start: start_of(form) }
+        Self::Item { name: name.to_owned(), starts: starts_of(form) }
     }
 
-    fn of_path(path: &Path, form: Option<&Expr>, prefix: &'static str) -> Self {
+    fn of_path(path: &Path, form: Option<&Expr>) -> Self {
         let mut all = vec![Self::of_word(form)];
         match path {
             Path::Table { name, tag } => {
-                all.push(Self::Listed { table: name.clone(), tag: tag.clone(), start: start_of(form), prefix })
+                all.push(Self::Listed { table: name.clone(), tag: tag.clone(), starts: starts_of(form) })
             }
             Path::Dotted(path) => {
                 let names = path.rsplit('.').enumerate().filter(|(_, name)| !name.starts_with('*'));
@@ -137,92 +153,80 @@ impl Need {
     }
 
     pub fn is_met(&self, text: &Text) -> bool {
+        let region = text.region;
         match self {
             Self::All(needs) => needs.iter().all(|need| need.is_met(text)),
             Self::Any(needs) => needs.iter().any(|need| need.is_met(text)),
-            Self::Word(word) => text.text.contains(word),
-            Self::WordInModule(word) => text.module.mentions(word),
-            Self::Item { name, start } => has_item(text.text, name, start),
-            Self::Listed { table, tag, start, prefix } => text.subject.is_none_or(|subject| {
-                let row = text.tables.row(table, &format!("{prefix}{subject}")).unwrap_or_default();
-                row.tagged().any(|(path, it)| {
-                    tag.matches(it) && has_item(text.text, path.rsplit('.').next().unwrap_or(path), start)
-                })
+            Self::Word(word) => region.text().contains(word),
+            Self::WordInFile(word) => text.file.has(word),
+            Self::WordInModule(word) => text.module.iter().any(|file| file.has(word)),
+            Self::Source(word) => {
+                let is_in_locals = |file: &Outline| file.has(word) && file.has("locals");
+                (text.file.has(word) && region.text().contains(word))
+                    || (text.module.iter().any(is_in_locals) && region.text().contains("local."))
+            }
+            Self::Item { name, starts } => {
+                let fits = |item: &Written| item.name == name && starts.iter().any(|start| may_start(item, start));
+                (region.kind.is_some() || region.text().contains(name)) && region.items().iter().any(fits)
+            }
+            Self::NoItem(name) => {
+                let is_set = |item: &Written| {
+                    item.name == name && item.depth == 1 && item.value.is_some() && !may_start(item, "null")
+                };
+                region.kind.is_none() || !region.items().iter().any(is_set)
+            }
+            Self::Listed { table, tag, starts } => region.kind.is_none_or(|kind| {
+                let mut fitting =
+                    region.items().iter().filter(|item| starts.iter().any(|start| may_start(item, start))).peekable();
+                let key = if region.is_data { Cow::from(format!("data.{kind}")) } else { kind.into() };
+                let Some(row) = fitting.peek().and_then(|_| text.tables.row(table, &key)) else { return false };
+                fitting.any(|item| row.tags_of(item.name).any(|it| tag.matches(it)))
             }),
-            Self::Reference(names) => text.subject.is_none_or(|subject| reads(text.module, subject, names)),
+            Self::Reference(names) => region.kind.is_none_or(|kind| reads(text, kind, names)),
         }
     }
 }
 
 /// How the text of a match starts, where the pattern tells.
-fn start_of(form: Option<&Expr>) -> String {
-    let Some(form) = form else { return String::new() };
+fn starts_of(form: Option<&Expr>) -> Vec<String> {
+    form.map_or(vec![String::new()], |form| pattern::alternatives(form).iter().map(start_of).collect())
+}
+
+fn start_of(form: &Expr) -> String {
     match form.kind {
         Kind::Template if form.sole_interpolation().is_some() => "\"${",
         Kind::Tuple => &form.text()[..if form.children().is_empty() { 2 } else { 1 }],
-        Kind::String if form.text() == "\"\"" => form.text(),
-        Kind::Number if form.text() == "0" => "0",
+        Kind::String => pattern::required_word(form).unwrap_or_default(),
+        Kind::Number if form.text().len() == 1 => form.text(),
+        Kind::Object => "{",
         Kind::Bool | Kind::Null | Kind::Call { .. } => form.name(),
         _ => "",
     }
     .to_owned()
 }
 
-fn occurrences<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = &'a str> {
-    // The quick test spares most calls from building a searcher.
-    let found = text.contains(word).then(|| memmem::find_iter(text.as_bytes(), word)).into_iter().flatten();
-    let is_edge = |byte: Option<&u8>| byte.is_none_or(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_');
-    found
-        .filter(move |&at| is_edge(text.as_bytes()[..at].last()) && is_edge(text.as_bytes().get(at + word.len())))
-        .map(|at| &text[at + word.len()..])
-}
-
-fn has_item(text: &str, name: &str, start: &str) -> bool {
-    occurrences(text, name).any(|rest| {
-        let rest = rest.strip_prefix('"').unwrap_or(rest).trim_ascii_start();
-        let Some(value) = rest.strip_prefix(['=', ':']).map(str::trim_ascii_start) else {
-            return rest.starts_with('/') || (start.is_empty() && rest.starts_with(['{', '"']));
-        };
-        let is_wrapped = value.starts_with(['(', '/'])
-            || value.strip_prefix("\"${").is_some_and(|inner| {
-                inner.trim_start_matches([' ', '~']).starts_with(start)
-                    || inner.starts_with(['(', '"', '\n', '\r', '/'])
-            });
-        let is_spread_list = start == "[]"
-            && value.strip_prefix('[').is_some_and(|inner| inner.trim_ascii_start().starts_with([']', '#', '/']));
-        value.starts_with(start) || is_wrapped || is_spread_list
-    })
-}
-
-fn split_word(text: &str) -> (&str, &str) {
-    text.split_at(text.bytes().position(|byte| !is_word_byte(byte)).unwrap_or(text.len()))
-}
-
-/// The attribute that a plain reference reads, given the text after its type: `.NAME[KEY].attribute`.
-fn attribute_after(rest: &str) -> Option<&str> {
-    let rest = split_word(rest.strip_prefix('.')?).1;
-    let rest = match rest.strip_prefix('[').and_then(|inside| inside.split_once(']')) {
-        Some((key, rest)) if !key.contains('[') => rest,
-        _ => rest.strip_prefix(".*").or(rest.strip_prefix(".0")).unwrap_or(rest),
-    };
-    Some(split_word(rest.strip_prefix('.')?).0).filter(|word| word.starts_with(|first: char| !first.is_ascii_digit()))
+/// Whether the item's value may start so, once parentheses, comments and `"${` are passed over.
+fn may_start(item: &Written, start: &str) -> bool {
+    let Some(value) = item.value.filter(|_| !start.is_empty()) else { return start.is_empty() };
+    let inner = value.strip_prefix("\"${").map(|inner| inner.trim_start_matches('~').trim_ascii_start());
+    let is_spread = start == "[]"
+        && value.strip_prefix('[').is_some_and(|rest| rest.trim_ascii_start().starts_with([']', '#', '/']));
+    is_spread
+        || [Some(value), inner].into_iter().flatten().any(|it| it.starts_with(start) || it.starts_with(['(', '/', '#']))
+        || inner.is_some_and(|inner| inner.starts_with("\"${"))
 }
 
 /// Whether the module may read one of the attributes from a block of the type.
-fn reads(module: &Module, subject: &str, names: &Names) -> bool {
-    let mut is_indirect = module.mentions("self.");
-    for rest in module
-        .files
-        .iter()
-        .flat_map(|file| occurrences(&file.source.text, subject))
-        .filter(|rest| !rest.starts_with('"'))
-    {
-        match attribute_after(rest) {
+fn reads(text: &Text, kind: &str, names: &Names) -> bool {
+    let mut is_indirect = text.region.text().contains("self");
+    for (_, attribute) in text.module.iter().flat_map(|file| &file.references).filter(|(it, _)| *it == kind) {
+        match attribute {
             Some(attribute) if names.accepts(attribute) => return true,
             Some(_) => {}
             None => is_indirect = true,
         }
     }
-    let is_read = |name: &str| module.mentions(&format!(".{name}")) || module.mentions(&format!("[\"{name}\""));
+    let mentions = |word: String| text.module.iter().any(|file| file.whole.text().contains(&word));
+    let is_read = |name: &str| mentions(format!(".{name}")) || mentions(format!("[\"{name}\""));
     is_indirect && names.wanted.iter().any(|glob| glob.exact().is_none_or(is_read))
 }

@@ -6,12 +6,26 @@ use memchr::memmem::Finder;
 use rustc_hash::FxHashMap;
 
 use super::need::{Need, Text};
-use crate::module::{File, Module, Role};
-use crate::recipe::header::PROGRAM_TRIGGER;
-use crate::recipe::{Catalogue, Entry, Rule, Selection, Subject};
+use super::outline::Outline;
+use crate::module::{Module, Role};
+use crate::recipe::header::{CROSSING, PROGRAM_TRIGGER};
+use crate::recipe::{Catalogue, Entry, Glob, Rule, Selection, Subject};
 
 /// A recipe's position in the catalogue, and a rule's in the recipe.
 pub type Candidate = (usize, usize);
+
+/// `None` for a rule that is off in this run, and otherwise whether its recipe is selected by name.
+type CanApply<'a> = &'a dyn Fn(&Entry, &Rule) -> Option<bool>;
+
+/// A place where a rule may match.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Hit {
+    pub candidate: Candidate,
+    /// Its position in the module.
+    pub file: usize,
+    /// An offset in the one block, or `None` for any block.
+    pub offset: Option<usize>,
+}
 
 pub struct Screen {
     by_type: FxHashMap<String, Vec<usize>>,
@@ -25,7 +39,7 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn new(catalogue: &Catalogue, selection: &Selection) -> Self {
+    pub fn new(catalogue: &Catalogue, selection: &Selection, has_targets: bool) -> Self {
         let included: Vec<_> =
             (0..catalogue.entries.len()).filter(|&at| selection.includes(&catalogue.entries[at])).collect();
         let (mut by_type, mut by_text) =
@@ -34,19 +48,37 @@ impl Screen {
         for (at, trigger) in
             included.iter().flat_map(|&at| catalogue.entries[at].triggers.iter().map(move |trigger| (at, trigger)))
         {
-            let (map, text) = trigger.strip_suffix('*').map_or((&mut by_type, &**trigger), |text| (&mut by_text, text));
+            let Some(trigger) = trigger.strip_prefix(CROSSING).map_or(Some(&**trigger), |rest| {
+                (has_targets || selection.names(&catalogue.entries[at].id)).then_some(rest)
+            }) else {
+                continue;
+            };
+            let (map, text) = trigger.strip_suffix('*').map_or((&mut by_type, trigger), |text| (&mut by_text, text));
             map.entry(text.to_owned()).or_default().push(at);
-            starts.extend(text.find('_').map(|end| &text[..=end]).filter(|start| !starts.contains(start)));
+            starts.extend(
+                text.find('_').filter(|end| *end > 0).map(|end| &text[..=end]).filter(|start| !starts.contains(start)),
+            );
         }
+        // Selecting a recipe by name stands in for its marker.
+        by_text.insert(
+            String::new(),
+            included
+                .iter()
+                .copied()
+                .filter(|&at| selection.names(&catalogue.entries[at].id))
+                .chain(by_text.get("").into_iter().flatten().copied())
+                .collect(),
+        );
         let type_starts = starts.into_iter().map(|start| Finder::new(start).into_owned()).collect();
         let needs = catalogue.entries.iter().map(|_| OnceLock::new()).collect();
         Self { by_type, by_text: by_text.into_iter().collect(), type_starts, included, needs }
     }
 
-    /// Every rule of every chosen recipe.
-    pub fn everything(&self, catalogue: &Catalogue) -> Vec<Candidate> {
+    /// Every rule of every chosen recipe, in every file.
+    pub fn everything(&self, catalogue: &Catalogue, module: &Module) -> Vec<Hit> {
         let rules = |&at: &usize| (0..catalogue.recipe(&catalogue.entries[at]).rules.len()).map(move |rule| (at, rule));
-        self.included.iter().flat_map(rules).collect()
+        let in_files = |candidate| (0..module.files.len()).map(move |file| Hit { candidate, file, offset: None });
+        self.included.iter().flat_map(rules).flat_map(in_files).collect()
     }
 
     /// The chosen recipes that have rules for programs.
@@ -54,63 +86,75 @@ impl Screen {
         self.by_type.get(PROGRAM_TRIGGER).map_or(&[], Vec::as_slice)
     }
 
-    /// The labels in a text that may be types.
-    fn types<'t>(&self, text: &'t str) -> Vec<&'t str> {
-        let word = |at: usize| {
-            let length =
-                text[at..].bytes().position(|byte| !byte.is_ascii_alphanumeric() && !matches!(byte, b'_' | b'-'));
-            let (word, rest) = text[at..].split_at(length.unwrap_or(text.len() - at));
-            (!rest.starts_with('.')).then_some(word)
-        };
-        let mut types: Vec<_> =
-            self.type_starts.iter().flat_map(|start| start.find_iter(text.as_bytes())).filter_map(word).collect();
-        types.sort_unstable();
-        types.dedup();
-        types
+    /// The rules of a recipe that are on in this run, each with what it needs.
+    fn needs<'s>(
+        &'s self,
+        catalogue: &'s Catalogue,
+        at: usize,
+        can_apply: CanApply,
+    ) -> impl Iterator<Item = (Candidate, &'s Rule, &'s Need)> {
+        let entry = &catalogue.entries[at];
+        let rules = &catalogue.recipe(entry).rules;
+        let need = |rule| can_apply(entry, rule).map(|is_named| Need::of(rule, is_named));
+        let needs = self.needs[at].get_or_init(|| rules.iter().map(need).collect());
+        rules
+            .iter()
+            .zip(needs)
+            .enumerate()
+            .filter_map(move |(position, (rule, need))| Some(((at, position), rule, need.as_ref()?)))
     }
 
-    /// In the order in which they run. `can_apply` is `None` for a rule that is off in this run, and
-    /// otherwise says whether its recipe is selected by name.
-    pub fn candidates(
-        &self,
-        catalogue: &Catalogue,
-        module: &Module,
-        file: &File,
-        can_apply: impl Fn(&Entry, &Rule) -> Option<bool>,
-    ) -> Vec<Candidate> {
-        let text = &*file.source.text;
-        let types = self.types(text);
-        let by_text = self.by_text.iter().filter(|(part, _)| text.contains(part)).map(|(_, recipes)| recipes);
-        let mut recipes: Vec<usize> =
-            types.iter().filter_map(|it| self.by_type.get(*it)).chain(by_text).flatten().copied().collect();
-        recipes.sort_unstable();
-        recipes.dedup();
-        let mut found = Vec::new();
-        for at in recipes {
-            let (entry, tables) = (&catalogue.entries[at], &catalogue.tables);
-            let rules = &catalogue.recipe(entry).rules;
-            let needs = self.needs[at].get_or_init(|| {
-                rules.iter().map(|rule| can_apply(entry, rule).map(|is_named| Need::of(rule, is_named))).collect()
-            });
-            for (position, (rule, need)) in rules.iter().zip(needs).enumerate() {
-                // JSON spells blocks in its own way.
-                let is_met = |subject| {
-                    need.as_ref().is_some_and(|need| {
-                        file.role == Role::Json || need.is_met(&Text { module, tables, text, subject })
-                    })
-                };
-                let has_start = |glob: &crate::recipe::Glob| {
-                    glob.text.split(['*', '?']).next().is_some_and(|start| start.contains('_'))
-                };
-                let passes = match rule.selector.subject {
-                    Subject::Resource | Subject::Data if rule.selector.names.wanted.iter().all(has_start) => {
-                        types.iter().any(|it| rule.selector.names.accepts(it) && is_met(Some(it)))
-                    }
-                    _ => is_met(None),
-                };
-                found.extend(passes.then_some((at, position)));
+    /// In the order in which they run.
+    pub fn hits(&self, catalogue: &Catalogue, module: &Module, can_apply: CanApply) -> Vec<Hit> {
+        let outlines: Vec<_> =
+            module.files.iter().map(|file| Outline::new(&file.source.text, &self.type_starts)).collect();
+        let mut hits = Vec::new();
+        for (file, outline) in outlines.iter().enumerate() {
+            let text = outline.whole.text();
+            let is_met = |need: &Need, region| {
+                need.is_met(&Text { tables: &catalogue.tables, module: &outlines, file: outline, region })
+            };
+            let by_text = self.by_text.iter().filter(|(part, _)| text.contains(part)).flat_map(|(_, recipes)| recipes);
+            if module.files[file].role == Role::Json {
+                // It spells blocks in its own way.
+                let by_type =
+                    self.by_type.iter().filter(|(kind, _)| text.contains(*kind)).flat_map(|(_, recipes)| recipes);
+                let rules = by_text.chain(by_type).flat_map(|&at| self.needs(catalogue, at, can_apply));
+                hits.extend(rules.map(|(candidate, ..)| Hit { candidate, file, offset: None }));
+                continue;
+            }
+            let (typed, others): (Vec<_>, Vec<_>) =
+                by_text.flat_map(|&at| self.needs(catalogue, at, can_apply)).partition(|(_, rule, _)| is_typed(rule));
+            hits.extend(
+                others.into_iter().filter(|(_, _, need)| is_met(need, &outline.whole)).map(|(candidate, ..)| Hit {
+                    candidate,
+                    file,
+                    offset: None,
+                }),
+            );
+            for block in &outline.blocks {
+                let (kind, subject) =
+                    (block.kind.unwrap_or_default(), if block.is_data { Subject::Data } else { Subject::Resource });
+                let own =
+                    self.by_type.get(kind).into_iter().flatten().flat_map(|&at| self.needs(catalogue, at, can_apply));
+                for (candidate, rule, need) in own.chain(typed.iter().copied()) {
+                    let passes =
+                        rule.selector.subject == subject && rule.selector.names.accepts(kind) && is_met(need, block);
+                    hits.extend(passes.then_some(Hit { candidate, file, offset: Some(block.offset) }));
+                }
             }
         }
-        found
+        hits.sort_unstable();
+        hits.dedup_by(|later, earlier| {
+            later == earlier || (earlier.offset.is_none() && Hit { offset: None, ..*later } == *earlier)
+        });
+        hits
     }
+}
+
+/// Whether the outline finds every block that the rule selects.
+fn is_typed(rule: &Rule) -> bool {
+    let has_start = |glob: &Glob| glob.text.split(['*', '?']).next().is_some_and(|start| start.contains('_'));
+    matches!(rule.selector.subject, Subject::Resource | Subject::Data)
+        && rule.selector.names.wanted.iter().all(has_start)
 }

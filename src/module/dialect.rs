@@ -6,8 +6,16 @@ use crate::syntax::{Expr, Item, Kind};
 /// Whether Terraform 0.11 would reject the module.
 pub fn is_modern(module: &Module) -> bool {
     let hcl = || module.files.iter().filter(|file| file.role != Role::Json);
+    // These blocks usually answer, and then no others are parsed.
+    let likely = || {
+        module
+            .blocks_near("terraform", "required_providers")
+            .chain(hcl().flat_map(|file| file.source.text.find("= var.").and_then(|at| file.block_around(at))))
+    };
     let parsed_first = hcl().filter(|file| file.is_parsed()).chain(hcl());
-    module.is_terragrunt() || parsed_first.flat_map(|file| file.blocks()).any(is_modern_item)
+    module.is_terragrunt()
+        || likely().any(is_modern_item)
+        || parsed_first.flat_map(|file| file.blocks()).any(is_modern_item)
 }
 
 fn is_modern_item(item: &Item) -> bool {

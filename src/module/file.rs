@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use crate::program::{Language, Program};
-use crate::syntax::{Body, Dialect, Item, Source, SyntaxError, parse_body, parse_json};
+use crate::syntax::{Body, Dialect, Item, Section, Source, SyntaxError, parse_body, parse_json};
 
 pub const LOCK_FILE: &str = ".terraform.lock.hcl";
 const MAX_BYTES: usize = 16 << 20;
@@ -39,6 +39,7 @@ pub struct File {
     pub role: Role,
     pub is_override: bool,
     body: OnceLock<Result<Body, SyntaxError>>,
+    sections: OnceLock<Option<Vec<Section>>>,
     program: OnceLock<Program>,
 }
 
@@ -75,7 +76,14 @@ impl File {
         let stem = name.trim_end_matches(".json").rsplit_once('.').map_or(name, |(stem, _)| stem);
         let is_override = stem == "override" || stem.ends_with("_override");
         let role = Role::of(name).or(Language::of(&source.path).map(Role::Program)).unwrap_or(Role::Hcl);
-        Arc::new(Self { role, is_override, source, body: OnceLock::new(), program: OnceLock::new() })
+        Arc::new(Self {
+            role,
+            is_override,
+            source,
+            body: OnceLock::new(),
+            sections: OnceLock::new(),
+            program: OnceLock::new(),
+        })
     }
 
     pub fn read(path: PathBuf) -> Arc<Self> {
@@ -111,6 +119,38 @@ impl File {
 
     pub fn blocks(&self) -> &[Item] {
         self.body().map_or(&[], Body::items)
+    }
+
+    /// Blocks that are parsed one by one, for as long as the whole file is not.
+    fn some_blocks(&self, pick: impl FnOnce(&[Section]) -> Vec<&Section>) -> Option<Vec<&Item>> {
+        let sections = (self.role == Role::Hcl && !self.is_parsed())
+            .then(|| self.sections.get_or_init(|| Section::split(&self.source.text)))?;
+        pick(sections.as_ref()?).into_iter().map(|section| section.block(&self.source)).collect()
+    }
+
+    /// The blocks whose keyword and labels start with `heading`, and whose text has the word. No other is parsed.
+    pub fn blocks_with(&self, heading: &[&str], word: &str) -> Vec<&Item> {
+        let text = &self.source.text;
+        if !text.contains(word) {
+            return Vec::new();
+        }
+        let fits = |section: &&Section| section.is(&self.source, heading) && text[section.range.clone()].contains(word);
+        self.some_blocks(|sections| sections.iter().filter(fits).collect()).unwrap_or_else(|| {
+            let is_it = |block: &&Item| {
+                [block.keyword(), block.label(0), block.label(1)].starts_with(heading)
+                    && block.span.text().contains(word)
+            };
+            self.blocks().iter().filter(is_it).collect()
+        })
+    }
+
+    /// The block that holds an offset. No other is parsed.
+    pub fn block_around(&self, offset: usize) -> Option<&Item> {
+        let found = self.some_blocks(|sections| {
+            let next = sections.get(sections.partition_point(|section| section.range.end <= offset));
+            Vec::from_iter(next.filter(|section| section.range.start <= offset))
+        });
+        found.map_or_else(|| self.body().ok()?.item_at(&self.source.span(offset..offset)), |mut found| found.pop())
     }
 
     pub fn is_parsed(&self) -> bool {

@@ -20,6 +20,7 @@ mod versions;
 mod world;
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -40,13 +41,14 @@ pub struct Module {
     pub folder: PathBuf,
     pub files: Vec<Arc<File>>,
     declarations: OnceLock<Declarations>,
+    lookups: AtomicUsize,
     uses: OnceLock<uses::Uses>,
     local_values: Mutex<FxHashMap<String, Value>>,
 }
 
 #[derive(Default)]
 struct Declarations {
-    primary: FxHashMap<String, Item>,
+    primary: FxHashMap<String, Option<Item>>,
     overrides: FxHashMap<String, Vec<Item>>,
     /// Why the module cannot be seen whole.
     gap: Option<String>,
@@ -54,7 +56,14 @@ struct Declarations {
 
 impl Module {
     pub fn new(folder: PathBuf, files: Vec<Arc<File>>) -> Self {
-        Self { folder, files, declarations: OnceLock::new(), uses: OnceLock::new(), local_values: Mutex::default() }
+        Self {
+            folder,
+            files,
+            declarations: OnceLock::new(),
+            lookups: AtomicUsize::new(0),
+            uses: OnceLock::new(),
+            local_values: Mutex::default(),
+        }
     }
 
     pub fn is_terragrunt(&self) -> bool {
@@ -81,10 +90,9 @@ impl Module {
         self.files.iter().flat_map(|file| file.blocks())
     }
 
-    /// The blocks with that keyword, in the files that have the word. No other file is parsed.
+    /// The blocks with that keyword that have the word. No other is parsed.
     pub fn blocks_near<'a>(&'a self, keyword: &'a str, word: &'a str) -> impl Iterator<Item = &'a Item> {
-        let files = self.files.iter().filter(move |file| file.source.text.contains(word));
-        files.flat_map(|file| file.blocks()).filter(move |block| block.keyword() == keyword)
+        self.files.iter().flat_map(move |file| file.blocks_with(&[keyword], word))
     }
 
     /// The top-level block that holds the span.
@@ -114,15 +122,25 @@ impl Module {
         self.declarations().gap.as_deref().map_or(Ok(()), Err)
     }
 
-    /// The block, or for a local the argument, that declares an address.
+    /// The block, or for a local the argument, that declares an address. `None` too if two do.
     pub fn declaration(&self, address: &str) -> Option<&Item> {
-        self.declarations().primary.get(address)
+        // A few questions are answered for less than it costs to parse and index the module.
+        if self.declarations.get().is_some()
+            || self.lookups.fetch_add(1, Relaxed) > 24
+            || address.starts_with("provider.")
+        {
+            return self.declarations().primary.get(address)?.as_ref();
+        }
+        let (heading, name) = reference::heading_of(address)?;
+        let blocks =
+            self.files.iter().filter(|file| !file.is_override).flat_map(|file| file.blocks_with(&heading, name));
+        let mut found = blocks.flat_map(reference::declared_by).filter(|(declared, _)| declared == address);
+        found.next().filter(|_| found.next().is_none()).map(|(_, item)| item)
     }
 
-    /// As [`Self::declaration`], but only where nothing unseen and no override can change it.
+    /// As [`Self::declaration`], but only where no override can change it.
     pub fn sure_declaration(&self, address: &str) -> Option<&Item> {
-        self.declaration(address)
-            .filter(|_| self.whole().is_ok() && !self.declarations().overrides.contains_key(address))
+        self.declaration(address).filter(|_| self.overrides(address).is_ok_and(<[_]>::is_empty))
     }
 
     /// The blocks in override files that are merged into an address. `Err` names one that does not parse.
@@ -162,9 +180,10 @@ impl Module {
                 for (address, item) in file.blocks().iter().flat_map(reference::declared_by) {
                     if file.is_override {
                         found.overrides.entry(address).or_default().push(item.clone());
-                    } else if found.primary.insert(address.clone(), item.clone()).is_some()
+                    } else if found.primary.insert(address.clone(), Some(item.clone())).is_some()
                         && !address.starts_with("provider.")
                     {
+                        found.primary.insert(address.clone(), None);
                         found.gap = Some(format!("`{address}` is declared twice"));
                     }
                 }

@@ -18,6 +18,19 @@ pub fn address_of(block: &Item) -> Option<String> {
     })
 }
 
+/// How the heading of the block that declares an address starts, and the name.
+pub(super) fn heading_of(address: &str) -> Option<(Vec<&str>, &str)> {
+    let parts: Vec<_> = address.split('.').collect();
+    let heading = match parts[..] {
+        ["local", _] => vec!["locals"],
+        ["var", name] => vec!["variable", name],
+        ["module" | "output" | "check", _] | ["data" | "ephemeral", _, _] => parts.clone(),
+        [kind, name] => vec!["resource", kind, name],
+        _ => return None,
+    };
+    Some((heading, parts.last()?))
+}
+
 /// The key of a block's row in a table.
 pub fn schema_key(block: &Item) -> String {
     match block.keyword() {

@@ -19,6 +19,15 @@ impl<'a> Row<'a> {
         self.words().map(|word| word.split_once('=').unwrap_or((word, "")))
     }
 
+    /// The tags of the paths that end in the name.
+    pub fn tags_of(self, name: &str) -> impl Iterator<Item = &'a str> {
+        let words = if self.0.contains(name) { self } else { Self::default() };
+        words
+            .tagged()
+            .filter(move |(path, _)| path.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('.')))
+            .map(|(_, tag)| tag)
+    }
+
     pub fn tag(self, path: &str) -> Option<&'a str> {
         self.words().find_map(|word| word.strip_prefix(path)?.strip_prefix('='))
     }

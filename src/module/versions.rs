@@ -20,6 +20,8 @@ pub struct Versions<'a> {
     /// Whether a target that the module excludes is written for.
     upgrades: bool,
     declared: RefCell<BTreeMap<String, Option<Range>>>,
+    /// What the lock or the constraints say, without the callers.
+    own: RefCell<BTreeMap<String, Option<Range>>>,
     is_modern: OnceCell<bool>,
     has_legacy_syntax: OnceCell<bool>,
     /// The lowest versions that accept what fixes have written.
@@ -34,6 +36,7 @@ impl<'a> Versions<'a> {
             targets,
             upgrades,
             declared: RefCell::default(),
+            own: RefCell::default(),
             is_modern: OnceCell::new(),
             has_legacy_syntax: OnceCell::new(),
             written: RefCell::default(),
@@ -57,6 +60,32 @@ impl<'a> Versions<'a> {
             }
         }
         self.declared(name)?.within(range)
+    }
+
+    /// Whether a range is not surely met, where the module's own files tell. Only with `asks_callers`
+    /// are other modules read.
+    pub fn rules_out(&self, name: &str, range: Range, asks_callers: bool) -> bool {
+        if self.targets.contains_key(name) {
+            return false;
+        }
+        let cached = self.own.borrow().get(name).copied();
+        let own = cached.unwrap_or_else(|| {
+            let constraint = own_constraint(self.module, name);
+            (name != TERRAFORM)
+                .then(|| locked(self.world, self.module, name))
+                .flatten()
+                .filter(|lock| constraint.is_none_or(|it| it.overlaps(*lock)))
+                .or(constraint)
+        });
+        self.own.borrow_mut().insert(name.to_owned(), own);
+        if name == TERRAFORM {
+            // The syntax can still raise the floor.
+            return own.is_some_and(|own| !own.overlaps(range));
+        }
+        own.map_or_else(
+            || asks_callers && self.within(name, range) != Some(true),
+            |own| own.low < range.low || !own.overlaps(range),
+        )
     }
 
     /// The target, if the module is written for it.
@@ -153,8 +182,8 @@ pub fn constraints(module: &Module, name: &str) -> Vec<Expr> {
     let required = required.filter_map(|entry| {
         Body::of_object(entry).map_or(Some(entry.clone()), |entry| entry.value("version").cloned())
     });
-    let heading = format!("provider \"{name}\"");
-    let configured = module.blocks_near("provider", &heading).filter(|block| block.label(0) == name);
+
+    let configured = module.files.iter().flat_map(|file| file.blocks_with(&["provider", name], "version"));
     required.chain(configured.filter_map(|block| block.argument("version").cloned())).collect()
 }
 

@@ -6,6 +6,9 @@ use serde::Deserialize;
 /// The trigger of a recipe that has rules for programs. No type is called so.
 pub const PROGRAM_TRIGGER: &str = "(program)";
 
+/// Starts a trigger that counts only in a run that may cross a version.
+pub const CROSSING: &str = "^";
+
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Header {
@@ -19,7 +22,11 @@ pub struct Header {
 impl Header {
     /// A file can match only if it has one of these: a whole type's name, or any text that ends in `*`.
     pub fn triggers(&self) -> Vec<String> {
-        let mut triggers: Vec<String> = self.rule.iter().flat_map(triggers_of).collect();
+        let marked = |rule: &toml::Table| {
+            let mark = if rule.contains_key("crossing") { CROSSING } else { "" };
+            triggers_of(rule).into_iter().map(move |trigger| format!("{mark}{trigger}"))
+        };
+        let mut triggers: Vec<String> = self.rule.iter().flat_map(marked).collect();
         triggers.sort();
         triggers.dedup();
         triggers
@@ -38,6 +45,11 @@ fn triggers_of(rule: &toml::Table) -> Vec<String> {
     let types = ["resource", "data"].into_iter().flat_map(globs);
     let types =
         types.map(|glob| if glob.contains(['*', '?']) || !glob.contains('_') { start(glob) } else { glob.to_owned() });
+    if let Some(marker) = rule.get("marker").and_then(toml::Value::as_str) {
+        // Few files have the marker. The types only tell the screen which words start one.
+        let starts = types.filter_map(|kind| Some(format!("{}_", kind.split_once('_')?.0)));
+        return starts.chain([format!("{marker}*")]).collect();
+    }
     let sources = globs("module").into_iter().map(|glob| format!("{}*", longest_word(glob)));
     let providers = globs("provider").into_iter().map(|_| "provider*".to_owned());
     types.chain(sources).chain(providers).chain(globs("block").into_iter().map(start)).collect()

@@ -3,17 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use super::draft::Draft;
 use super::round::{Harvest, Remark, Round};
 use super::settings::CONSTRAINTS;
 use super::{Diagnostic, Location, Outcome, Settings};
-use crate::discover::Candidate;
+use crate::discover::Hit;
 use crate::edit::write::Change;
-use crate::module::{File, LOCK_FILE, Module, TERRAFORM, Versions, World};
+use crate::module::{LOCK_FILE, Module, Range, TERRAFORM, Versions, World};
 use crate::recipe::{Phase, Verb};
 use crate::rewrite::{Context, Otherwise, Report, raise_constraints};
 
@@ -76,10 +75,20 @@ enum Stop {
 }
 
 pub fn plan_module(settings: &Settings, world: &World, module: &Module, access: &Access) -> Plan {
+    plan_screened(settings, world, module, access, None)
+}
+
+pub(super) fn plan_screened(
+    settings: &Settings,
+    world: &World,
+    module: &Module,
+    access: &Access,
+    hits: Option<Vec<Hit>>,
+) -> Plan {
     let attempt = |upgrades| {
         let versions = Versions::new(world, module, &settings.options.targets, upgrades);
         let takes_all = upgrades && settings.options.targets.keys().any(|name| versions.is_behind(name));
-        let (draft, candidates) = (Draft::new(module), FxHashMap::default());
+        let draft = Draft::new(module);
         Planner {
             settings,
             world,
@@ -89,7 +98,7 @@ pub fn plan_module(settings: &Settings, world: &World, module: &Module, access: 
             draft,
             remarks: Vec::new(),
             next_steps: BTreeSet::new(),
-            candidates,
+            hits: hits.clone(),
         }
         .plan()
     };
@@ -117,8 +126,8 @@ struct Planner<'a> {
     draft: Draft<'a>,
     remarks: Vec<Remark>,
     next_steps: BTreeSet<NextStep>,
-    /// By file, for as long as no file changes.
-    candidates: FxHashMap<usize, Vec<Candidate>>,
+    /// Kept for as long as no file changes.
+    hits: Option<Vec<Hit>>,
 }
 
 impl Planner<'_> {
@@ -167,25 +176,26 @@ impl Planner<'_> {
         round.harvest
     }
 
-    /// The rules of a phase that may match, each with a file, in the order in which they run.
-    fn work(&mut self, phase: Phase) -> Vec<(Candidate, Arc<File>)> {
-        let (module, catalogue, mut work) = (self.draft.module(), &self.settings.catalogue, Vec::new());
-        for (at, file) in module.files.iter().enumerate() {
-            let is_selected =
-                self.takes_all || (self.access.selects(&file.source.path) && !self.access.hides(&file.source.path));
-            for &candidate in self.candidates.entry(at).or_insert_with(|| self.settings.candidates(module, file)).iter()
-            {
-                let rule = &catalogue.recipe(&catalogue.entries[candidate.0]).rules[candidate.1];
-                // These start where the block is read, which may be in another file.
-                let starts_elsewhere =
-                    rule.steps.iter().any(|step| matches!(step.verb, Verb::References { .. } | Verb::Index(_)));
-                work.extend(
-                    (rule.phase() == phase && (is_selected || starts_elsewhere)).then(|| (candidate, Arc::clone(file))),
-                );
-            }
-        }
-        work.sort_by_key(|(candidate, _)| *candidate);
-        work
+    /// The places where the rules of a phase may match.
+    fn work(&mut self, phase: Phase) -> Vec<Hit> {
+        let (module, catalogue) = (self.draft.module(), &self.settings.catalogue);
+        let is_due = |hit: &&Hit| {
+            let (path, (recipe, rule)) = (&module.files[hit.file].source.path, hit.candidate);
+            let rule = &catalogue.recipe(&catalogue.entries[recipe]).rules[rule];
+            // These start where the block is read, which may be in another file.
+            let starts_elsewhere =
+                rule.steps.iter().any(|step| matches!(step.verb, Verb::References { .. } | Verb::Index(_)));
+            // Reading versions costs less than parsing, unless a hook would have to search the tree for callers.
+            let is_ruled_out = |(name, range): &(String, Range)| {
+                name != "module" && self.versions.rules_out(name, *range, self.access.selected.is_none())
+            };
+            rule.phase() == phase
+                && (self.takes_all || starts_elsewhere || (self.access.selects(path) && !self.access.hides(path)))
+                && (self.settings.options.explains
+                    || self.settings.options.skips_nothing
+                    || !rule.versions.iter().any(is_ruled_out))
+        };
+        self.hits.get_or_insert_with(|| self.settings.hits(module)).iter().filter(is_due).copied().collect()
     }
 
     fn next_round(&mut self, phase: Phase) -> Harvest {
@@ -198,8 +208,15 @@ impl Planner<'_> {
         }
         let work = self.work(phase);
         self.round(|round| {
-            work.iter()
-                .for_each(|(candidate, file)| file.blocks().iter().for_each(|block| round.run(*candidate, block)))
+            for hit in work {
+                let file = &round.cx.module.files[hit.file];
+                match hit.offset {
+                    Some(offset) => {
+                        file.block_around(offset).into_iter().for_each(|block| round.run(hit.candidate, block))
+                    }
+                    None => file.blocks().iter().for_each(|block| round.run(hit.candidate, block)),
+                }
+            }
         })
     }
 
@@ -248,7 +265,7 @@ impl Planner<'_> {
         let since = self.remarks.len();
         self.remarks.extend(harvest.made);
         self.next_steps.extend(harvest.next_steps);
-        self.candidates.clear();
+        self.hits = None;
         match self.draft.apply(harvest.patches) {
             Ok(()) => Ok(true),
             Err(error) => Err(self.failure(since, &format!("give code that does not parse ({error})"))),

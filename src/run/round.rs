@@ -61,9 +61,10 @@ impl Round<'_> {
         let recipe = catalogue.recipe(&catalogue.entries[candidate.0]);
         let rule = &recipe.rules[candidate.1];
         let is_applied = self.settings.applies(&recipe.id, recipe.safety);
-        for outcome in
-            rewrite::run_rule(self.cx, &recipe.id, rule, self.settings.options.selection.names(&recipe.id), block)
-        {
+        let outcomes =
+            rewrite::run_rule(self.cx, &recipe.id, rule, self.settings.options.selection.names(&recipe.id), block);
+        // The block may have been parsed alone. Nothing is said of it unless all of its file parses.
+        for outcome in outcomes.into_iter().filter(|_| self.cx.module.block_at(&block.span).is_some()) {
             match outcome {
                 rewrite::Outcome::Skipped(report) => self.say(Outcome::Skipped, recipe, report),
                 rewrite::Outcome::Declined(report) if is_applied => self.decline(recipe, Some(rule), report),

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use ignore::gitignore::Gitignore;
 
-use crate::discover::{Candidate, Screen};
-use crate::module::{File, Module, Range, TERRAFORM};
+use crate::discover::{Candidate, Hit, Screen};
+use crate::module::{Module, Range, TERRAFORM};
 use crate::program::Language;
 use crate::recipe::{Catalogue, Entry, Glob, Phase, Rule, Safety, Selection};
 
@@ -47,7 +47,7 @@ fn matches(patterns: &Gitignore, path: &Path) -> bool {
 
 impl Settings {
     pub fn new(catalogue: Catalogue, options: Options) -> Self {
-        Self { screen: Screen::new(&catalogue, &options.selection), catalogue, options }
+        Self { screen: Screen::new(&catalogue, &options.selection, !options.targets.is_empty()), catalogue, options }
     }
 
     pub fn excludes(&self, path: &Path) -> bool {
@@ -76,11 +76,11 @@ impl Settings {
         self.raises_constraints() && self.applies(CONSTRAINTS, Safety::Migration)
     }
 
-    pub fn candidates(&self, module: &Module, file: &File) -> Vec<Candidate> {
+    pub fn hits(&self, module: &Module) -> Vec<Hit> {
         if self.options.skips_nothing || self.options.explains {
-            return self.screen.everything(&self.catalogue);
+            return self.screen.everything(&self.catalogue, module);
         }
-        self.screen.candidates(&self.catalogue, module, file, |entry, rule| self.can_apply(entry, rule))
+        self.screen.hits(&self.catalogue, module, &|entry, rule| self.can_apply(entry, rule))
     }
 
     /// The rules for programs that a file's text can match, by recipe and position among those rules.

@@ -49,7 +49,7 @@ pub(super) fn reconcile(run: &Run, around: &[Folder], plans: &mut Vec<Plan>) {
             access.selected.iter_mut().for_each(|selected| selected.extend(added.difference(&frozen).cloned()));
             access.frozen = frozen.iter().map(|path| (path.clone(), REASON.to_owned())).collect();
             plans.retain(|plan| plan.folder != parent);
-            plans.extend(run.plan(folder, &access));
+            plans.extend(run.plan(folder, &access, None));
         }
     }
     plans.sort_by(|a, b| a.folder.cmp(&b.folder));

@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
 
-use super::{Access, Diagnostic, Location, Plan, Settings, plan_module, programs, shared};
-use crate::discover::{Folder, Listed, Tree, search_root};
+use super::plan::plan_screened;
+use super::{Access, Diagnostic, Location, Plan, Settings, programs, shared};
+use crate::discover::{Folder, Hit, Listed, Tree, search_root};
 use crate::module::{File, Links, Module, Role, World};
 use crate::rewrite::IMPORTS_FILE;
 use crate::syntax::Source;
@@ -17,6 +19,11 @@ pub type SettingsFor = BTreeMap<Option<Arc<Path>>, Settings>;
 
 /// Text that stands in for a file.
 pub type Input = Arc<Source>;
+
+/// Modules, each with the places where a rule may match.
+type Screened = Vec<(Vec<Hit>, Module)>;
+
+const KEPT_BYTES: isize = 32 << 20;
 
 pub(super) struct Run<'a> {
     pub tree: &'a Tree,
@@ -88,16 +95,24 @@ pub fn plan_tree(tree: &Tree, settings: &SettingsFor, working: &Path, input: Opt
         .collect();
     let run = Run { tree, settings, worlds, input };
 
-    // Texts are not kept between the two passes, so that memory does not grow with the tree.
+    // The links of all folders must be known before any is planned. Only so much text is kept until then.
+    let room = AtomicIsize::new(KEPT_BYTES);
     let screened = each(&tree.folders, |folder| {
         let modules = read(folder, input);
-        (run.may_have_work(folder, &modules), (folder.path.clone(), links_of(&modules)))
+        let links = (folder.path.clone(), links_of(&modules));
+        let size: usize = modules.iter().flat_map(|module| &module.files).map(|file| file.source.text.capacity()).sum();
+        let busy = run
+            .screen(folder, modules)
+            .map(|it| Mutex::new((room.fetch_sub(size as isize, Relaxed) > 0).then_some(it)));
+        (busy, links)
     });
-    let (has_work, found): (Vec<_>, Vec<_>) = screened.into_iter().unzip();
+    let (busy, found): (Vec<_>, Vec<_>) = screened.into_iter().unzip();
     links.get_or_init(|| found);
-    let busy: Vec<_> =
-        tree.folders.iter().zip(has_work).filter_map(|(folder, has_work)| has_work.then_some(folder)).collect();
-    let mut plans: Vec<_> = each(&busy, |folder| run.plan(folder, &run.access(folder))).into_iter().flatten().collect();
+    let busy: Vec<_> = tree.folders.iter().zip(busy).filter_map(|(folder, kept)| Some((folder, kept?))).collect();
+    let plan = |(folder, kept): &(&Folder, Mutex<Option<Screened>>)| {
+        run.plan(folder, &run.access(folder), kept.lock().ok().and_then(|mut it| it.take()))
+    };
+    let mut plans: Vec<_> = each(&busy, plan).into_iter().flatten().collect();
     if input.is_none() && plans.iter().any(|plan| !plan.changes.is_empty()) {
         shared::reconcile(&run, around(), &mut plans);
     }
@@ -111,15 +126,16 @@ pub fn plan_tree(tree: &Tree, settings: &SettingsFor, working: &Path, input: Opt
 }
 
 impl Run<'_> {
-    fn may_have_work(&self, folder: &Folder, modules: &[Module]) -> bool {
-        let Some(settings) = self.settings.get(&folder.config) else { return false };
-        let is_busy = |module: &Module| {
-            let may_match =
-                |file: &Arc<File>| file.known_error().is_some() || !settings.candidates(module, file).is_empty();
-            module.files.iter().any(may_match)
+    /// `None` if there is surely nothing to do in the folder.
+    fn screen(&self, folder: &Folder, modules: Vec<Module>) -> Option<Screened> {
+        let settings = self.settings.get(&folder.config)?;
+        let screened: Screened = modules.into_iter().map(|module| (settings.hits(&module), module)).collect();
+        let is_busy = |(hits, module): &(Vec<Hit>, Module)| {
+            !hits.is_empty()
+                || module.files.iter().any(|file| file.known_error().is_some())
                 || (settings.raises_constraints() && (folder.has_lock || module.mentions("version")))
         };
-        folder.files.iter().any(|file| file.is_named) || modules.iter().any(is_busy)
+        (folder.files.iter().any(|file| file.is_named) || screened.iter().any(is_busy)).then_some(screened)
     }
 
     fn plan_programs(&self) -> Vec<Plan> {
@@ -150,20 +166,22 @@ impl Run<'_> {
         }
     }
 
-    pub fn plan(&self, folder: &Folder, access: &Access) -> Vec<Plan> {
+    pub fn plan(&self, folder: &Folder, access: &Access, screened: Option<Screened>) -> Vec<Plan> {
         let Some((config, settings)) = self.settings.get_key_value(&folder.config) else { return Vec::new() };
-        let is_wanted = |module: &&Module| {
+        let is_wanted = |(_, module): &(_, Module)| {
             module.files.iter().any(|file| access.selects(&file.source.path) && !access.hides(&file.source.path))
         };
-        let plan = |module: &Module| {
+        let plan = |(hits, module): (_, Module)| {
             let is_named = |file: &&Arc<File>| {
                 folder.files.iter().any(|listed| listed.is_named && listed.name == file.source.file_name())
             };
             module.files.iter().filter(is_named).for_each(|file| file.parse());
-            plan_module(settings, &self.worlds[config], module, access)
+            plan_screened(settings, &self.worlds[config], &module, access, Some(hits))
         };
-        read(folder, self.input)
-            .iter()
+        screened
+            .or_else(|| self.screen(folder, read(folder, self.input)))
+            .into_iter()
+            .flatten()
             .filter(is_wanted)
             .map(plan)
             .filter(|plan| !plan.diagnostics.is_empty())

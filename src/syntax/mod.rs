@@ -8,6 +8,7 @@ pub mod lexer;
 mod mask;
 mod parse;
 pub mod pattern;
+mod sections;
 mod source;
 pub mod text;
 
@@ -15,4 +16,5 @@ pub use expr::{Expr, Kind, Operator};
 pub use item::{Body, Item};
 pub use json::parse_json;
 pub use parse::{Dialect, SyntaxError, parse_body, parse_expr};
+pub use sections::Section;
 pub use source::{Source, Span};

@@ -48,22 +48,35 @@ impl SyntaxError {
 }
 
 pub fn parse_body(source: &Arc<Source>, dialect: Dialect) -> Result<Body, SyntaxError> {
-    let parsed = parse_masked(source, dialect, false, parser::parse_body)?;
-    Converter(source).body(&parsed, 0..source.text.len())
+    let parsed = parse_masked(source, 0..source.text.len(), dialect, false, parser::parse_body)?;
+    Converter { source, offset: 0 }.body(&parsed, 0..source.text.len())
+}
+
+/// Parses some of a file's top-level blocks.
+pub(super) fn parse_part(source: &Arc<Source>, part: Range<usize>) -> Result<Body, SyntaxError> {
+    let parsed = parse_masked(source, part.clone(), Dialect::Terraform, false, parser::parse_body)?;
+    Converter { source, offset: part.start }.body(&parsed, part)
 }
 
 pub fn parse_expr(source: &Arc<Source>, dialect: Dialect) -> Result<Expr, SyntaxError> {
-    Converter(source).expr(&parse_masked(source, dialect, true, parser::parse_expr)?)
+    Converter { source, offset: 0 }.expr(&parse_masked(
+        source,
+        0..source.text.len(),
+        dialect,
+        true,
+        parser::parse_expr,
+    )?)
 }
 
 fn parse_masked<T>(
     source: &Arc<Source>,
+    part: Range<usize>,
     dialect: Dialect,
     is_expression: bool,
     parse: fn(&str) -> Result<T, parser::Error>,
 ) -> Result<T, SyntaxError> {
-    let masked =
-        mask(&source.text, dialect, is_expression).map_err(|(at, cause)| SyntaxError::new(source, at, cause))?;
+    let masked = mask(&source.text[part.clone()], dialect, is_expression)
+        .map_err(|(at, cause)| SyntaxError::new(source, part.start + at, cause))?;
     parse(&masked).map_err(|error| {
         // The list that hcl-edit speaks of may be an object in the original.
 
@@ -73,41 +86,47 @@ fn parse_masked<T>(
             "expected newline or eof" => "expected the end of the line",
             message => message,
         };
-        SyntaxError::new(source, error.location().offset(), cause)
+        SyntaxError::new(source, part.start + error.location().offset(), cause)
     })
 }
 
-struct Converter<'a>(&'a Arc<Source>);
-
-fn range(node: &impl hcl_edit::Span) -> Range<usize> {
-    node.span().expect("parsed nodes have spans")
+struct Converter<'a> {
+    source: &'a Arc<Source>,
+    /// Where the parsed text starts in the source.
+    offset: usize,
 }
 
 impl Converter<'_> {
+    fn range(&self, node: &impl hcl_edit::Span) -> Range<usize> {
+        let span = node.span().expect("parsed nodes have spans");
+        self.offset + span.start..self.offset + span.end
+    }
+
     fn node(&self, kind: Kind, range: Range<usize>, children: Vec<Expr>) -> Expr {
-        Expr::new(kind, self.0.span(range), children)
+        Expr::new(kind, self.source.span(range), children)
     }
 
     fn body(&self, body: &structure::Body, span: Range<usize>) -> Result<Body, SyntaxError> {
         let items = body.iter().map(|item| self.item(item)).collect::<Result<_, _>>()?;
-        Ok(Body::new(self.0.span(span), false, items))
+        Ok(Body::new(self.source.span(span), false, items))
     }
 
     fn item(&self, item: &Structure) -> Result<Item, SyntaxError> {
         let (key, end, content) = match item {
             Structure::Attribute(attribute) => {
                 let value = self.expr(&attribute.value)?;
-                (range(&attribute.key), value.span.end, Content::Value(value))
+                (self.range(&attribute.key), value.span.end, Content::Value(value))
             }
             Structure::Block(block) => {
-                let (key, end) = (range(&block.ident), range(block).end);
-                let labels: Arc<[Span]> = block.labels.iter().map(|label| self.0.span(range(label))).collect();
+                let (key, end) = (self.range(&block.ident), self.range(block).end);
+                let labels: Arc<[Span]> =
+                    block.labels.iter().map(|label| self.source.span(self.range(label))).collect();
                 let heading_end = labels.last().map_or(key.end, |label| label.end);
-                let open = heading_end + self.0.text[heading_end..].find('{').unwrap_or_default();
+                let open = heading_end + self.source.text[heading_end..].find('{').unwrap_or_default();
                 (key, end, Content::Block { labels, body: self.body(&block.body, open..end)? })
             }
         };
-        Ok(Item { span: self.0.span(key.start..end), key: self.0.span(key), content })
+        Ok(Item { span: self.source.span(key.start..end), key: self.source.span(key), content })
     }
 
     fn exprs<'e>(&self, exprs: impl IntoIterator<Item = &'e Expression>) -> Result<Vec<Expr>, SyntaxError> {
@@ -115,8 +134,8 @@ impl Converter<'_> {
     }
 
     fn expr(&self, expr: &Expression) -> Result<Expr, SyntaxError> {
-        let span = range(expr);
-        let first = self.0.text.as_bytes()[span.start];
+        let span = self.range(expr);
+        let first = self.source.text.as_bytes()[span.start];
         let (kind, children) = match expr {
             Expression::Null(_) => (Kind::Null, vec![]),
             Expression::Bool(_) => (Kind::Bool, vec![]),
@@ -150,7 +169,7 @@ impl Converter<'_> {
     fn entries(&self, entries: &hcl_edit::expr::Array, end: usize) -> Result<Vec<Expr>, SyntaxError> {
         let mut entries = self.exprs(entries)?;
         if entries.len() % 2 == 1 {
-            return Err(SyntaxError::new(self.0, end - 1, "expected a value"));
+            return Err(SyntaxError::new(self.source, end - 1, "expected a value"));
         }
         for key in
             entries.iter_mut().step_by(2).filter(|key| matches!(key.kind, Kind::Variable | Kind::Bool | Kind::Null))
@@ -161,7 +180,7 @@ impl Converter<'_> {
     }
 
     fn names(&self, key: Option<&Decorated<Ident>>, value: &Decorated<Ident>) -> Vec<Expr> {
-        key.into_iter().chain([value]).map(|name| self.node(Kind::Name, range(name), vec![])).collect()
+        key.into_iter().chain([value]).map(|name| self.node(Kind::Name, self.range(name), vec![])).collect()
     }
 
     fn for_parts(&self, it: &ForExpr) -> Result<Vec<Expr>, SyntaxError> {
@@ -197,23 +216,27 @@ impl Converter<'_> {
                 }
             },
         };
-        Ok(self.node(kind, range(element), children))
+        Ok(self.node(kind, self.range(element), children))
     }
 
     fn traversal(&self, traversal: &Traversal) -> Result<Expr, SyntaxError> {
         let mut result = self.expr(&traversal.expr)?;
         let start = result.span.start;
         if traversal.operators.len() > MAX_STEPS {
-            return Err(SyntaxError::new(self.0, start, format!("a reference may have at most {MAX_STEPS} steps")));
+            return Err(SyntaxError::new(
+                self.source,
+                start,
+                format!("a reference may have at most {MAX_STEPS} steps"),
+            ));
         }
         for operator in &traversal.operators {
-            let end = range(operator).end;
+            let end = self.range(operator).end;
             let (kind, children) = match &**operator {
                 TraversalOperator::GetAttr(_) => (Kind::Attribute, vec![result]),
                 TraversalOperator::AttrSplat(_) | TraversalOperator::FullSplat(_) => (Kind::Splat, vec![result]),
                 TraversalOperator::Index(index) => (Kind::Index, vec![result, self.expr(index)?]),
                 TraversalOperator::LegacyIndex(_) => {
-                    let digits = self.0.text[..end].trim_end_matches(|c: char| c.is_ascii_digit()).len();
+                    let digits = self.source.text[..end].trim_end_matches(|c: char| c.is_ascii_digit()).len();
                     (Kind::Index, vec![result, self.node(Kind::Number, digits..end, vec![])])
                 }
             };

@@ -20,8 +20,16 @@ pub fn matched_part<'a>(pattern: &Expr, code: &'a Expr) -> &'a Expr {
     if pattern.kind == Kind::Capture || pattern.sole_interpolation().is_some() { code } else { code.bare() }
 }
 
+/// The forms that a pattern allows: the arguments of `one_of(…)`, or itself.
+pub fn alternatives(pattern: &Expr) -> &[Expr] {
+    if pattern.is_call("one_of") { pattern.children() } else { std::slice::from_ref(pattern) }
+}
+
 /// A word that every match has in its text.
 pub fn required_word(pattern: &Expr) -> Option<&str> {
+    if pattern.descendants().any(|node| node.is_call("one_of")) {
+        return None;
+    }
     let words = pattern.descendants().filter_map(|node| match node.kind {
         Kind::Call { .. } | Kind::Variable | Kind::Bool | Kind::Null => Some(node.name()),
         Kind::String => {
@@ -35,6 +43,13 @@ pub fn required_word(pattern: &Expr) -> Option<&str> {
 fn unify(pattern: &Expr, code: &Expr, captures: &mut Captures) -> bool {
     if pattern.kind == Kind::Capture {
         return capture(pattern.name(), code, captures);
+    }
+    if pattern.is_call("one_of") {
+        let known = captures.len();
+        return pattern.children().iter().any(|form| {
+            captures.truncate(known);
+            unify(form, code, captures)
+        });
     }
     if pattern.kind == Kind::Parentheses {
         return unify(&pattern.children()[0], code, captures);
