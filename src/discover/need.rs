@@ -87,6 +87,7 @@ impl Need {
             (_, Verb::Extract(it)) if it.items.is_none() => {
                 Self::Any(it.names.iter().map(|name| Self::item(name, None)).collect())
             }
+            (_, Verb::Share { resource, .. }) => Self::Word(resource.clone()),
             (_, Verb::Index(paths)) => {
                 Self::Reference(Names::new(paths.iter().filter_map(|path| path.split('.').next())))
             }

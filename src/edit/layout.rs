@@ -19,6 +19,8 @@ struct Line<'a> {
     cells: [&'a str; 3],
     /// The spaces before the second and third cell, if the line has them.
     gaps: [Option<Cow<'a, str>>; 2],
+    /// Whether its value goes on over further lines. Its `=` is then aligned with no other.
+    is_open: bool,
     depth: usize,
     /// Brackets opened, less those closed.
     opens: i32,
@@ -79,13 +81,14 @@ fn cut<'a>(text: &'a str, range: std::ops::Range<usize>, tokens: &[(Token, std::
         i32::from(matches!(token, Token::Open(_))) - i32::from(matches!(token, Token::Close(_)))
     };
     let equals = tokens.iter().position(|(token, _)| *token == Token::Mark(b'='));
-    let equals = equals.filter(|&at| at > 0 && tokens[at..].iter().map(change).sum::<i32>() == 0);
+    let equals = equals.filter(|&at| at > 0);
     let comment = match tokens {
         [_, .., (Token::Comment, last)] if !text[last.clone()].starts_with("/*") => Some(tokens.len() - 1),
         _ => None,
     };
     let first = tokens.first().map_or(range.start, |(_, first)| first.start);
     let mut line = Line { start: range.start, indent: text[range.start..first].into(), ..Line::default() };
+    line.is_open = equals.is_some_and(|at| tokens[at..].iter().map(change).sum::<i32>() != 0);
     line.opens = tokens.iter().map(change).sum();
     let (mut cell, mut from) = (0, first);
     for (column, at) in [equals, comment].into_iter().enumerate().filter_map(|(column, at)| Some((column, at?))) {
@@ -156,7 +159,8 @@ fn indent(old: &[Line], new: &mut [Line]) {
 }
 
 fn align(old: &[Line], new: &mut [Line], column: usize) {
-    let in_group = |a: &Line, b: &Line| a.gaps[column].is_some() && b.gaps[column].is_some();
+    let joins = |line: &Line| line.gaps[column].is_some() && !(column == 0 && line.is_open);
+    let in_group = |a: &Line, b: &Line| joins(a) && joins(b);
     let widest = |group: &[Line]| group.iter().map(|line| line.width(column)).max().unwrap_or_default();
     let mut was_aligned = Vec::with_capacity(old.len());
     for group in old.chunk_by(in_group) {

@@ -55,6 +55,13 @@ impl Graph {
     pub fn path<'a>(&'a self, from: &'a str, to: &str) -> Option<Vec<&'a str>> {
         bfs(&from, |node| self.awaited(node), |node| *node == to)
     }
+
+    /// Unknown where that depends on the inside of a module that cannot be seen into.
+    pub fn waits(&self, from: &str, to: &str) -> Option<bool> {
+        let known = |node: &&str| self.0.get(*node).into_iter().flatten().map(String::as_str);
+        let is_sure = bfs_reach(from, known).any(|node| node == to);
+        (is_sure || self.path(from, to).is_none()).then_some(is_sure)
+    }
 }
 
 /// The address of the block that a node belongs to.

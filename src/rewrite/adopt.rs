@@ -42,6 +42,10 @@ impl Site<'_> {
         repetition: &Repetition,
         id: Option<Expr>,
     ) -> Result<(), Decline> {
+        // Code that was restored from version control leaves its untracked import blocks behind.
+        if self.module().uses(address).iter().any(|found| found.block.keyword() == "import") {
+            return Ok(());
+        }
         let needs = match (repetition, &id) {
             (Repetition::One, Some(id)) if id.kind == Kind::String => 5,
             (Repetition::One, _) => 6,

@@ -94,7 +94,7 @@ impl Site<'_> {
                 .map_or(Term::Absent, |address| Term::text(&kind_of(&address.block))),
             "depends_on" => match (self.declared(&arguments[0], scope)?, self.declared(&arguments[1], scope)?) {
                 (Some(from), Some(to)) if module.whole().is_ok() => {
-                    Term::truth(self.cx.graph().borrow().path(&from.node, &to.node).is_some())
+                    Term::truth(self.cx.graph().borrow().waits(&from.node, &to.node))
                 }
                 _ => Term::truth(None),
             },

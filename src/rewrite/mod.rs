@@ -61,7 +61,7 @@ impl<'a> Context<'a> {
             let address = format!("{prefix}.{name}");
             // A `moved` or `removed` block may speak of an address that is no longer declared.
             self.module.declaration(&address).is_none()
-                && self.module.uses(&address).is_empty()
+                && self.module.uses(&address).iter().all(|found| found.block.keyword() == "import")
                 && self.reserved.borrow_mut().insert(address)
         };
         Ok(candidates.find(is_free).expect("the numbers do not end"))

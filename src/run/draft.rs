@@ -1,7 +1,7 @@
 //! A module on its way from what was read to what will be written.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Location;
@@ -27,7 +27,7 @@ pub struct Anchor {
     earlier: usize,
 }
 
-fn source_at<'m>(module: &'m Module, path: &PathBuf) -> Option<&'m Arc<Source>> {
+fn source_at<'m>(module: &'m Module, path: &Path) -> Option<&'m Arc<Source>> {
     module.files.iter().map(|file| &file.source).find(|source| source.path.as_os_str() == path.as_os_str())
 }
 

@@ -70,8 +70,8 @@ pub struct Plan {
 
 enum Stop {
     /// The upgrade cannot land whole.
-    Blocked(Diagnostic),
-    Failed(Diagnostic),
+    Blocked(Box<Diagnostic>),
+    Failed(Box<Diagnostic>),
 }
 
 pub fn plan_module(settings: &Settings, world: &World, module: &Module, access: &Access) -> Plan {
@@ -108,7 +108,7 @@ pub(super) fn plan_screened(
             Stop::Failed(diagnostic) => (Plan::default(), diagnostic),
         };
         plan.diagnostics.retain(|it| it.recipe != CONSTRAINTS);
-        plan.diagnostics.push(diagnostic);
+        plan.diagnostics.push(*diagnostic);
         plan
     });
     let errors =
@@ -135,11 +135,11 @@ impl Planner<'_> {
         if let Some(Err(gap)) = self.takes_all.then(|| self.draft.original.whole()) {
             let at = Location::file(&self.draft.original.folder);
             let message = format!("The module is not upgraded, because {gap}");
-            return Err(Stop::Blocked(Diagnostic {
+            return Err(Stop::Blocked(Box::new(Diagnostic {
                 outcome: Outcome::Finding,
                 recipe: CONSTRAINTS.into(),
                 ..Diagnostic::error(at, message)
-            }));
+            })));
         }
         for phase in [Phase::Language, Phase::Crossing, Phase::Main] {
             self.settle(phase)?;
@@ -246,7 +246,7 @@ impl Planner<'_> {
         let recipes: BTreeSet<_> = made.iter().map(|remark| format!("`{}`", remark.recipe)).collect();
         let message =
             format!("the fixes of {} {what}; nothing in this module is changed", Vec::from_iter(recipes).join(" and "));
-        Stop::Failed(Diagnostic::error(self.draft.before(&made[0].at), message))
+        Stop::Failed(Diagnostic::error(self.draft.before(&made[0].at), message).into())
     }
 
     /// Applies a round, and says whether it changed anything.
@@ -256,7 +256,7 @@ impl Planner<'_> {
                 "an upgrade lands whole or not at all, so the module keeps its versions until this is mended"
                     .to_owned(),
             );
-            return Err(Stop::Blocked(Diagnostic { help, at_after: None, ..self.diagnostic(remark) }));
+            return Err(Stop::Blocked(Box::new(Diagnostic { help, at_after: None, ..self.diagnostic(remark) })));
         }
         if harvest.patches.is_empty() {
             self.remarks.extend(harvest.standing);

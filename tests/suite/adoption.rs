@@ -12,6 +12,16 @@ fn the_imports_file_is_added_to() {
 }
 
 #[test]
+fn migrating_restored_code_again_gives_the_same_files() {
+    let project = Project::new(&[("main.tf", ACL)]);
+    project.run("--migrate").exits(0);
+    let first = (project.read("main.tf"), project.read("tffix_imports.tf"));
+    project.write("main.tf", ACL);
+    project.run("--migrate").exits(0);
+    assert_eq!((project.read("main.tf"), project.read("tffix_imports.tf")), first);
+}
+
+#[test]
 fn import_blocks_take_only_the_forms_that_the_version_has() {
     let counted = ACL.replace("  vpc_id", "  count  = 2\n  vpc_id");
     for (version, acl, advice) in [

@@ -48,6 +48,8 @@ fn rewrite_keeps_precedence_and_heredocs() {
     let edit = r#"{ rewrite = "x", from = 'old($A)', to = '$A * 2', anywhere = true }"#;
     assert_edit(edit, "{\n  x = -old(a + b)\n}", "{\n  x = -((a + b) * 2)\n}");
     assert_edit(edit, "{\n  x = <<-E\n   ${old(a)} old(a)\n  E\n}", "{\n  x = <<-E\n   ${a * 2} old(a)\n  E\n}");
+    let spread = r#"{ rewrite = "x", from = '1', to = "[\n2,\n]" }"#;
+    assert_edit(spread, "{\n  x      = 1\n  longer = 3\n}", "{\n  x = [\n    2,\n  ]\n  longer = 3\n}");
     let wrap = r#"{ rename = "x", to = "xs", value = '[$VALUE]' }"#;
     assert_edit(wrap, "{\n  x = <<E\ntext\nE\n}", "{\n  xs = [(<<E\ntext\nE\n  )]\n}");
 }
