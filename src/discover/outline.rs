@@ -67,7 +67,7 @@ impl<'t> Outline<'t> {
             searched: RefCell::default(),
         };
         for at in type_starts.iter().flat_map(|start| start.find_iter(text.as_bytes())) {
-            let (before, (kind, rest)) = (&text[..at], split_word(&text[at..]));
+            let (before, (kind, rest)) = (text[..at].trim_start_matches('\u{feff}'), split_word(&text[at..]));
             if before.bytes().next_back().is_some_and(is_word_byte) {
                 continue;
             }
