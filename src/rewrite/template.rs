@@ -369,7 +369,7 @@ impl Site<'_> {
         let line = if code.text().contains('\n') { "\n" } else { "" };
         Ok(Expr::parse(format!(
             "[{line}for {names} in {} : {}{filter}{line}]",
-            repeat.collection.text(),
+            repeat.collection.operand(),
             code.standalone_text()
         ))?)
     }
