@@ -24,7 +24,7 @@ pub struct Region<'t> {
     pub offset: usize,
     /// From after a block's type to the end of the file.
     rest: &'t str,
-    scanned: OnceCell<(&'t str, Vec<Written<'t>>)>,
+    scanned: OnceCell<(&'t str, Option<Vec<Written<'t>>>)>,
 }
 
 /// An argument, an object's entry or a nested block.
@@ -108,10 +108,15 @@ impl<'t> Region<'t> {
 
     /// At any depth.
     pub fn items(&self) -> &[Written<'t>] {
-        &self.scanned().1
+        self.scanned().1.as_deref().unwrap_or_default()
     }
 
-    fn scanned(&self) -> &(&'t str, Vec<Written<'t>>) {
+    /// Whether the block is so broken that what it holds cannot be told.
+    pub fn is_garbled(&self) -> bool {
+        self.scanned().1.is_none()
+    }
+
+    fn scanned(&self) -> &(&'t str, Option<Vec<Written<'t>>>) {
         self.scanned.get_or_init(|| {
             let (text, mut items, mut depth) = (self.rest, Vec::with_capacity(16), 0_usize);
             // The last two words on the line: a block may have a label, as in `dynamic "name" {`.
@@ -134,20 +139,13 @@ impl<'t> Region<'t> {
                         items.extend(names.map(|name| Written { name, value: None, depth }));
                         depth += 1;
                     }
-                    Token::Close(_) if depth <= 1 && self.kind.is_some() => return (&text[..range.end], items),
+                    Token::Close(_) if depth <= 1 && self.kind.is_some() => return (&text[..range.end], Some(items)),
                     Token::Close(_) => depth = depth.saturating_sub(1),
-                    // What does not lex is for the parser to report, if it could have matched.
-                    Token::Invalid(_) => items.extend(text[range.start..].lines().filter_map(|line| {
-                        line.split_once('=').map(|(name, value)| Written {
-                            name: name.trim(),
-                            value: Some(value.trim_start()),
-                            depth: 2,
-                        })
-                    })),
+                    Token::Invalid(_) => return (text, None),
                     _ => words = ["", ""],
                 }
             }
-            (text, items)
+            (text, Some(items))
         })
     }
 }

@@ -138,8 +138,9 @@ impl Screen {
                 let own =
                     self.by_type.get(kind).into_iter().flatten().flat_map(|&at| self.needs(catalogue, at, can_apply));
                 for (candidate, rule, need) in own.chain(typed.iter().copied()) {
-                    let passes =
-                        rule.selector.subject == subject && rule.selector.names.accepts(kind) && is_met(need, block);
+                    let passes = rule.selector.subject == subject
+                        && rule.selector.names.accepts(kind)
+                        && (block.is_garbled() || is_met(need, block));
                     hits.extend(passes.then_some(Hit { candidate, file, offset: Some(block.offset) }));
                 }
             }

@@ -64,6 +64,8 @@ impl<'a> Lexer<'a> {
         Some(match rest {
             [b'\n', ..] => self.take(1, Token::Newline),
             [b'\r', b'\n', ..] => self.take(2, Token::Newline),
+            [b'\r', ..] => self.fail(self.at, "a line ends with a lone carriage return; save the file with LF or CRLF"),
+            [0xc2, 0xa0, ..] => self.fail(self.at, "this is a no-break space; replace it with a plain one"),
             [b'#', ..] | [b'/', b'/', ..] => {
                 let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
                 self.take(line.strip_suffix(b"\r").unwrap_or(line).len(), Token::Comment)

@@ -20,6 +20,16 @@ fn a_module_that_cannot_be_seen_whole_gets_no_fix_that_needs_it() {
 }
 
 #[test]
+fn a_file_that_terraform_would_reject_for_how_it_was_saved_gets_the_cause() {
+    for (text, cause) in [
+        (IMPORTED.replace('\n', "\r"), "lone carriage return"),
+        (IMPORTED.replace("  v", "\u{a0} v"), "no-break space"),
+    ] {
+        Project::new(&[("main.tf", &text)]).run("").exits(2).says(cause);
+    }
+}
+
+#[test]
 fn a_named_file_is_always_parsed() {
     let project = Project::new(&[("main.tf", "locals {\n  a = \n}\n")]);
     project.run("").exits(0);
