@@ -99,9 +99,10 @@ pub fn settings(arguments: &Arguments, path: Option<&Path>) -> Result<Settings, 
     let mut selection = Selection {
         select: config.globs(&catalogue, &config.file.select)?,
         ignore: config.globs(&catalogue, &config.file.ignore)?,
+        is_from_flags: false,
     };
     if !arguments.select.is_empty() {
-        selection = Selection { select: of_flags(&arguments.select)?, ignore: Vec::new() };
+        selection = Selection { select: of_flags(&arguments.select)?, ignore: Vec::new(), is_from_flags: true };
     }
     selection.ignore.extend(of_flags(&arguments.ignore)?);
 

@@ -108,7 +108,7 @@ impl Need {
         match (condition.kind, condition.children()) {
             (Kind::Binary(And), both) => Self::All(both.iter().map(Self::of_condition).collect()),
             (Kind::Binary(Or), both) => Self::Any(both.iter().map(Self::of_condition).collect()),
-            (_, [code, prefixes @ ..]) if condition.is_call("draws_on") && code.kind == Kind::Capture => {
+            (_, [code, prefixes @ ..]) if condition.is_call("derives_from") && code.kind == Kind::Capture => {
                 Self::Any(prefixes.iter().map(|prefix| prefix.string().map_or(NOTHING, Self::Source)).collect())
             }
             (_, [inner]) if condition.is_call("surely") => Self::of_condition(inner),

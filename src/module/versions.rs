@@ -150,6 +150,11 @@ impl<'a> Versions<'a> {
         self.targets.iter().filter_map(floor).collect()
     }
 
+    /// Whether it is on 0.11, and no target takes it off.
+    pub fn stays_legacy(&self) -> bool {
+        self.target(TERRAFORM).is_none() && self.was_legacy()
+    }
+
     /// Whether the code was written for 0.11.
     pub fn was_legacy(&self) -> bool {
         !self.is_modern() && self.declared(TERRAFORM).is_some_and(|it| it.high <= MODERN.low)

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use walkdir::WalkDir;
 
 use super::header::Header;
-use super::{Glob, Recipe};
+use super::{Glob, Phase, Recipe, Rule};
 use crate::module::{Tables, read_source};
 use crate::syntax::text::closest;
 use crate::syntax::{Source, SyntaxError};
@@ -147,6 +147,8 @@ fn unreadable(folder: &Path, error: &walkdir::Error) -> SyntaxError {
 pub struct Selection {
     pub select: Vec<Glob>,
     pub ignore: Vec<Glob>,
+    /// Whether `select` is from the command line.
+    pub is_from_flags: bool,
 }
 
 impl Selection {
@@ -157,6 +159,16 @@ impl Selection {
 
     pub fn has_exactly(&self, id: &str) -> bool {
         self.select.iter().any(|glob| glob.text == id)
+    }
+
+    /// Whether the user says that the code is what the rule's marker or crossing asks for. A list of recipes in
+    /// `tffix.toml` says no such thing of generated code, or of the provider that code was written for.
+    pub fn vouches_for(&self, id: &str, rule: &Rule) -> bool {
+        match rule.phase() {
+            Phase::Language => self.names(id),
+            Phase::Crossing => self.is_from_flags && self.has_exactly(id),
+            _ => self.is_from_flags && self.names(id),
+        }
     }
 
     /// Whether it has the id, or a glob that starts with the id's group.

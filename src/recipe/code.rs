@@ -14,7 +14,7 @@ pub const ENGINE_FUNCTIONS: &[(&str, usize, usize)] = &[
     ("code", 1, 1),
     ("crossing", 2, 2),
     ("depends_on", 2, 2),
-    ("draws_on", 2, usize::MAX),
+    ("derives_from", 2, usize::MAX),
     ("empty", 1, 1),
     ("has", 1, 1),
     ("imported", 1, usize::MAX),

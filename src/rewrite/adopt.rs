@@ -24,13 +24,13 @@ impl Site<'_> {
     }
 
     /// Declines unless every allowed version of Terraform is that 1.x or later.
-    pub fn need_terraform(&self, minor: u32, what: &str) -> Result<(), Decline> {
+    pub fn need_terraform(&self, minor: u32, what: &str, fix: &mut Fix) -> Result<(), Decline> {
         if !self.has_terraform(minor) {
             return Err(Decline(format!(
                 "{what} needs Terraform 1.{minor}, and older versions are allowed; pass `--target terraform=1.{minor}`"
             )));
         }
-        self.cx.versions.note_written(TERRAFORM, Version([1, minor, 0]));
+        fix.needs_terraform = fix.needs_terraform.max(Some(Version([1, minor, 0])));
         Ok(())
     }
 

@@ -75,13 +75,13 @@ impl Site<'_> {
                 .argument(&arguments[0], scope)?
                 .code()?
                 .map_or(Term::Absent, |code| Term::Code(self.origin(module, code, 0))),
-            "draws_on" => {
+            "derives_from" => {
                 let (term, prefixes) = (self.argument(&arguments[0], scope)?, texts(1, scope));
                 let codes = match &term {
                     Term::Block(block) => block.body.items().iter().flat_map(Item::values).cloned().collect(),
                     _ => Vec::from_iter(term.code()?),
                 };
-                Term::truth(codes.iter().any(|code| draws_on(module, code, &prefixes, &mut BTreeSet::new())))
+                Term::truth(codes.iter().any(|code| derives_from(module, code, &prefixes, &mut BTreeSet::new())))
             }
             "written" => {
                 let block = self.declared(&arguments[0], scope)?.map(|address| address.block);
@@ -285,13 +285,13 @@ fn has_only(value: &Value, names: &[String]) -> Option<bool> {
     }
 }
 
-fn draws_on(module: &Module, code: &Expr, prefixes: &[String], seen: &mut BTreeSet<String>) -> bool {
+fn derives_from(module: &Module, code: &Expr, prefixes: &[String], seen: &mut BTreeSet<String>) -> bool {
     code.traversals().into_iter().filter_map(Reference::of).any(|Reference { address, .. }| {
         let local = || module.declaration(&address).and_then(Item::value);
         prefixes.iter().any(|prefix| address.starts_with(prefix))
             || (address.starts_with("local.")
                 && seen.insert(address.clone())
-                && local().is_some_and(|it| draws_on(module, it, prefixes, seen)))
+                && local().is_some_and(|it| derives_from(module, it, prefixes, seen)))
     })
 }
 

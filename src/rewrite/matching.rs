@@ -4,9 +4,9 @@ use super::site::Site;
 use super::term::{Address, Nested, Term};
 use super::{Context, Decline, Fix, Report, decline, suppression, verbs};
 use crate::edit::settle;
-use crate::module::{Role, call_source, graph};
-use crate::recipe::{Rule, Subject, Verb, Wanted};
-use crate::syntax::{Item, Kind, Span, pattern};
+use crate::module::{AttributeUse, Role, call_source, graph};
+use crate::recipe::{Path, Phase, Rule, Step, Subject, Verb, Wanted};
+use crate::syntax::{Expr, Item, Kind, Span, pattern};
 
 pub enum Outcome {
     /// Its edits may be none, where it only reports.
@@ -15,7 +15,10 @@ pub enum Outcome {
         is_broken: bool,
         otherwise: Otherwise,
     },
-    Declined(Report),
+    Declined {
+        report: Report,
+        is_broken: bool,
+    },
     /// The rule's selector matches, and this is why the rest does not.
     Skipped(Report),
 }
@@ -44,7 +47,7 @@ fn selects(cx: &Context, rule: &Rule, block: &Item) -> bool {
     }
 }
 
-/// Tries a rule on a top-level block. `is_named` says that its recipe is selected by name.
+/// Tries a rule on a top-level block. `is_named` says that the user vouches for its marker or crossing.
 pub fn run_rule(cx: &Context, id: &str, rule: &Rule, is_named: bool, block: &Item) -> Vec<Outcome> {
     let Some(body) = block.body().filter(|_| selects(cx, rule, block)) else { return Vec::new() };
     let site = Site::new(cx, id, rule, block, Nested::new(&block.span, body));
@@ -63,13 +66,13 @@ pub fn run_rule(cx: &Context, id: &str, rule: &Rule, is_named: bool, block: &Ite
 }
 
 impl<'a> Site<'a> {
-    fn at_reference(mut self, found: &'a crate::module::AttributeUse) -> Self {
+    fn at_reference(mut self, found: &'a AttributeUse) -> Self {
         self.reference = Some(found);
         self.bind("MATCH", Term::Code(found.expr.clone()));
         self.bind("KEY", Term::text(&found.name));
         let node = graph::node_at(self.module(), &found.block, &found.expr.span)
             .unwrap_or_else(|| found.block.keyword().to_owned());
-        if let Ok(code) = crate::syntax::Expr::parse(graph::address_of_node(&node)) {
+        if let Ok(code) = Expr::parse(graph::address_of_node(&node)) {
             self.bind("USER", Term::Address(Address { code, block: found.block.clone(), node }));
         }
         self
@@ -88,15 +91,11 @@ impl<'a> Site<'a> {
             Some(unmet) => Err(unmet),
             None => self.rule.steps.iter().try_for_each(|step| verbs::run(self, step, &mut fix)),
         };
-        if result.is_ok()
-            && fix.edits.is_empty()
-            && (fix.reports.is_empty() || obstacle.is_some())
-            && (fix.reports.is_empty() || self.rule.crossing.is_none())
-        {
+        if result.is_ok() && fix.edits.is_empty() && fix.reports.is_empty() {
             return skipped("nothing there needs the change".into());
         }
         let at = fix.at.clone().or_else(|| self.first_place()).unwrap_or_else(|| self.location());
-        // Code that may be past the version already needs no word about it.
+        // An obstacle stops edits. What the rule only reports stands.
         let result = match obstacle.filter(|_| !fix.edits.is_empty() || result.is_err()) {
             Some(obstacle) => Err(obstacle),
             None => result.and_then(|()| self.finish(&mut fix)),
@@ -109,17 +108,14 @@ impl<'a> Site<'a> {
             has_evidence: self.holds(&self.rule.evidence),
             help: self.rule.help.as_ref().and_then(|help| self.message(help).ok()),
         };
+        let is_broken = self.rule.broken.as_ref().is_some_and(|it| self.holds(it));
         match result {
             Ok(()) => {
                 fix.at = Some(at);
-                Some(Outcome::Fix {
-                    fix,
-                    is_broken: self.rule.broken.as_ref().is_some_and(|it| self.holds(it)),
-                    otherwise,
-                })
+                Some(Outcome::Fix { fix, is_broken, otherwise })
             }
             Err(Decline(reason)) if otherwise.has_evidence => {
-                Some(Outcome::Declined(Report { at, message: reason, help: otherwise.help }))
+                Some(Outcome::Declined { report: Report { at, message: reason, help: otherwise.help }, is_broken })
             }
             Err(Decline(reason)) => skipped(reason),
         }
@@ -152,9 +148,8 @@ impl<'a> Site<'a> {
                 return Err(Skip(format!("the code is {}marked `{text}`", if is_marked { "" } else { "not " })));
             }
         }
-        let needs_place = |step: &crate::recipe::Step| {
-            step.places.is_some() || matches!(&step.verb, Verb::Extract(it) if it.items.is_none())
-        };
+        let needs_place =
+            |step: &Step| step.places.is_some() || matches!(&step.verb, Verb::Extract(it) if it.items.is_none());
         if rule.steps.iter().all(needs_place) && self.first_place().is_none() {
             return Err(Skip("it has no argument that the rule would change".into()));
         }
@@ -168,6 +163,9 @@ impl<'a> Site<'a> {
                     )));
                 }
             }
+        }
+        if rule.phase() == Phase::Language && self.cx.versions.stays_legacy() {
+            return Err(Skip("the module runs on Terraform 0.11, and no `--target` moves it".into()));
         }
         let mut obstacle = None;
         if let Some((name, version)) = rule.crossing.as_ref().filter(|_| !is_named) {
@@ -200,7 +198,7 @@ impl<'a> Site<'a> {
             let places = self.find(&self.here, std::slice::from_ref(path));
             let is_present =
                 places.iter().any(|place| place.item.value().is_none_or(|value| value.bare().kind != Kind::Null));
-            let name = if let crate::recipe::Path::Dotted(name) = path { name } else { "the table's arguments" };
+            let name = if let Path::Dotted(name) = path { name } else { "the table's arguments" };
             match wanted {
                 Wanted::Present if !is_present => return Err(Skip(format!("`{name}` is not set"))),
                 Wanted::Absent if is_present => return Err(Skip(format!("`{name}` is set"))),

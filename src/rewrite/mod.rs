@@ -23,7 +23,7 @@ use rustc_hash::FxHashSet;
 
 use crate::edit::Edit;
 use crate::module::graph::Graph;
-use crate::module::{Module, Versions, World};
+use crate::module::{Module, Version, Versions, World};
 use crate::syntax::{Span, SyntaxError};
 pub use adopt::{IMPORTS_FILE, IMPORTS_HEADER, exists, has_terraform};
 pub use matching::{Otherwise, Outcome, run_rule};
@@ -96,6 +96,8 @@ pub struct Fix {
     pub imports: Vec<String>,
     /// Whether it adds resources that only `tffix imports` can adopt.
     pub adopts_from_plan: bool,
+    /// The first Terraform that reads what it writes, beyond what its rule declares.
+    pub needs_terraform: Option<Version>,
     /// The addresses of the resources that it adds.
     added: Vec<String>,
 }

@@ -68,6 +68,7 @@ pub fn settings_for(catalogue: Catalogue, id: &str, example: &Example) -> Result
     let selection = Selection {
         select: if is_opt_in { vec![Glob::new(id), Glob::new(CONSTRAINTS)] } else { Vec::new() },
         ignore: others.map(|entry| Glob::new(&entry.id)).collect(),
+        is_from_flags: true,
     };
     let targets = example.target.iter().map(|target| parse_target(target)).collect::<Result<Vec<_>, _>>()?;
     Ok(Settings::new(

@@ -10,6 +10,7 @@ use super::settings::CONSTRAINTS;
 use super::{Access, NextStep, Outcome, Settings, cycle};
 use crate::discover::Candidate;
 use crate::edit::Patch;
+use crate::module::TERRAFORM;
 use crate::recipe::{Recipe, Rule};
 use crate::rewrite::{self, Context, Decline, Fix, IMPORTS_FILE, IMPORTS_HEADER, Otherwise, Report};
 use crate::syntax::{Item, Span};
@@ -61,13 +62,18 @@ impl Round<'_> {
         let recipe = catalogue.recipe(&catalogue.entries[candidate.0]);
         let rule = &recipe.rules[candidate.1];
         let is_applied = self.settings.applies(&recipe.id, recipe.safety);
-        let outcomes =
-            rewrite::run_rule(self.cx, &recipe.id, rule, self.settings.options.selection.names(&recipe.id), block);
+        let outcomes = rewrite::run_rule(
+            self.cx,
+            &recipe.id,
+            rule,
+            self.settings.options.selection.vouches_for(&recipe.id, rule),
+            block,
+        );
         // The block may have been parsed alone. Nothing is said of it unless all of its file parses.
         for outcome in outcomes.into_iter().filter(|_| self.cx.module.block_at(&block.span).is_some()) {
             match outcome {
                 rewrite::Outcome::Skipped(report) => self.say(Outcome::Skipped, recipe, report),
-                rewrite::Outcome::Declined(report) if is_applied => self.decline(recipe, Some(rule), report),
+                rewrite::Outcome::Declined { report, .. } if is_applied => self.decline(recipe, Some(rule), report),
                 rewrite::Outcome::Fix { fix, .. } if fix.edits.is_empty() => {
                     fix.reports
                         .into_iter()
@@ -78,7 +84,9 @@ impl Round<'_> {
                     self.offer(candidate, recipe, Some(rule), fix, otherwise)
                 }
                 rewrite::Outcome::Fix { fix, is_broken, .. } => self.hold(recipe, fix.at, is_broken),
-                rewrite::Outcome::Declined(_) => {}
+                rewrite::Outcome::Declined { report, is_broken } => {
+                    self.hold(recipe, is_broken.then_some(report.at), true)
+                }
             }
         }
     }
@@ -201,6 +209,7 @@ impl Round<'_> {
         if fix.edits.iter().any(|edit| edit.text.contains("\nmoved {")) {
             self.harvest.next_steps.push(NextStep::ReviewPlan);
         }
+        fix.needs_terraform.into_iter().for_each(|floor| self.cx.versions.note_written(TERRAFORM, floor));
         if let Some(rule) = rule {
             rule.versions.iter().for_each(|(name, range)| self.cx.versions.note_written(name, range.low));
             rule.crossing.iter().for_each(|(name, version)| self.cx.versions.note_crossed(name, *version));

@@ -97,7 +97,7 @@ impl Settings {
     }
 
     fn can_apply(&self, entry: &Entry, rule: &Rule) -> Option<bool> {
-        let is_named = self.options.selection.names(&entry.id);
+        let is_named = self.options.selection.vouches_for(&entry.id, rule);
         let can_cross = rule
             .crossing
             .as_ref()

@@ -76,6 +76,27 @@ fn crossing_needs_proof_of_the_old_version_and_happens_once() {
 }
 
 #[test]
+fn only_the_command_line_vouches_for_the_old_version_or_for_generated_code() {
+    let server = "resource \"aws_transfer_server\" \"a\" {\n  endpoint_type = \"\"\n}\n";
+    let project = Project::new(&[("main.tf", DATABASE), ("server.tf", server), ("versions.tf", &requiring("~> 6.0"))]);
+    project.write("tffix.toml", "select = [\"aws5/*\", \"aws5/db-instance-id\", \"generated/*\"]\n");
+    project.run("--migrate --target aws=6").exits(0).says("Nothing to fix").says("endpoint_type");
+    project.run("--migrate --select aws5/*").exits(0).says("Nothing to fix");
+    project.run("--select aws5/db-instance-id,generated/*").exits(0).says("in 2 files");
+}
+
+#[test]
+fn a_floor_rises_only_for_what_is_written() {
+    let call = "module \"a\" {\n  source = \"terraform-aws-modules/security-group/aws\"\n  version = \"5.1.2\"\n  \
+        ingress_prefix_list_ids = [\"pl-1\"]\n  ingress_with_cidr_blocks = [{ rule = \"ssh-tcp\" }]\n}\n";
+    let project =
+        Project::new(&[("main.tf", call), ("versions.tf", "terraform {\n  required_version = \">= 1.0\"\n}\n")]);
+    project.run("--target terraform=1.9").exits(0).says("Nothing to fix");
+    project.run("--target terraform=1.9 --migrate").exits(0);
+    assert!(project.read("versions.tf").contains(">= 1.3"));
+}
+
+#[test]
 fn an_upgrade_lands_whole_or_not_at_all() {
     let (main, json) =
         (requiring("~> 4.0") + EIP + DATABASE, r#"{ "output": { "a": { "value": "${aws_db_instance.a[0].id}" } } }"#);

@@ -32,11 +32,11 @@ pub fn retype(site: &Site, to: &str, id: Option<&ImportId>, fix: &mut Fix) -> Re
         return decline("changing a resource's type needs OpenTofu 1.10");
     }
     let Some(id) = id else {
-        site.need_terraform(8, "moving to another type")?;
+        site.need_terraform(8, "moving to another type", fix)?;
         fix.edits.push(items::add_after(block, &moved(&old, &new)));
         return Ok(());
     };
-    site.need_terraform(7, "forgetting the old resource without destroying it")?;
+    site.need_terraform(7, "forgetting the old resource without destroying it", fix)?;
     fix.edits
         .push(items::add_after(block, &format!("removed {{\nfrom = {old}\n\nlifecycle {{\ndestroy = false\n}}\n}}\n")));
     site.adopt(fix, &new, &Repetition::of(block), import_id(id, |name| block.argument(name).cloned())?)

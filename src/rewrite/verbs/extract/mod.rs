@@ -239,7 +239,7 @@ fn individually(
             .join("_");
         with_item(site, &element, || {
             let resource = Resource::new(site, verb, &default_name, around, entries)?.repeated(site, verb, enabled)?;
-            let moves = verb.moved_from.as_ref().map(|from| moves(site, from, &resource)).transpose()?;
+            let moves = verb.moved_from.as_ref().map(|from| moves(site, from, &resource, fix)).transpose()?;
             blocks.push(resource.finish(site, verb, is_there, fix)?);
             blocks.extend(moves.into_iter().flatten());
             Ok::<_, Decline>(())
@@ -249,7 +249,7 @@ fn individually(
 }
 
 /// A `moved` block for each instance of the parent.
-fn moves(site: &Site, from: &Expr, resource: &Resource) -> Result<Vec<String>, Decline> {
+fn moves(site: &Site, from: &Expr, resource: &Resource, fix: &mut Fix) -> Result<Vec<String>, Decline> {
     if matches!(site.constant(from), Value::Null | Value::Absent) {
         return Ok(Vec::new());
     }
@@ -258,6 +258,7 @@ fn moves(site: &Site, from: &Expr, resource: &Resource) -> Result<Vec<String>, D
     site.need_terraform(
         if is_foreign { 3 } else { 1 },
         if is_foreign { "moving out of a registry module" } else { "a `moved` block" },
+        fix,
     )?;
     let parent = Repetition::of(site.block);
     let keys = parent
