@@ -177,7 +177,7 @@ impl<'a> Filler<'a> {
     fn argument(&mut self, name: &str, template: &Expr) -> Result<Option<Entry>, Decline> {
         self.site.reads.take();
         let Some(code) = self.site.code(template)?.filter(|code| code.kind != Kind::Null) else { return Ok(None) };
-        let mut entry = Entry::argument(name, code);
+        let mut entry = Entry::argument(name, self.site.as_argument(code));
         self.site.reads.take().iter().for_each(|span| self.claim(span, &mut entry));
         Ok(Some(entry))
     }
@@ -218,7 +218,7 @@ impl<'a> Filler<'a> {
             return decline(format!("`{name}` cannot be the name of an argument"));
         }
         let content = match item.value() {
-            Some(value) => Content::Argument(holder.renames.apply(value)?),
+            Some(value) => Content::Argument(self.site.as_argument(holder.renames.apply(value)?)),
             None if item.is_dynamic() && name != item.name() => {
                 return decline(format!("`{}` is a `dynamic` block", item.name()));
             }

@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use super::repetition::Repetition;
 use super::term::{Address, Nested, Term};
 use super::{Context, Decline, suppression};
-use crate::module::{AttributeUse, Module, address_of};
+use crate::module::{AttributeUse, Module, TERRAFORM, address_of};
 use crate::recipe::Rule;
 use crate::syntax::{Expr, Item, Span};
 
@@ -108,6 +108,12 @@ impl<'a> Site<'a> {
                 .find(|(known, _)| known == name)
                 .map_or(Term::Absent, |(_, it)| Term::Template(it.clone())),
         })
+    }
+
+    /// Code as an argument's whole value. There `terraform fmt` takes away a `"${…}"` that it allows elsewhere.
+    pub fn as_argument(&self, code: Expr) -> Expr {
+        let is_modern = || self.cx.versions.is_modern() || self.cx.versions.target(TERRAFORM).is_some();
+        if code.sole_interpolation().is_some() && is_modern() { code.bare().clone() } else { code }
     }
 
     /// The top-level block, spelt with this code.

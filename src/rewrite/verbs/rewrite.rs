@@ -37,7 +37,8 @@ pub fn substitute(site: &Site, old: &Expr, new: &Expr) -> Vec<Edit> {
             new.standalone_text()
         }
         Some((parent, position)) => new.text_within(parent, position),
-        None => new.value_text(),
+        None if new.span == old.span => return Vec::new(),
+        None => site.as_argument(new.clone()).value_text(),
     };
     let span = &old.span;
     let edits = match (new.find(old.text()), old.text().find(&new)) {

@@ -14,7 +14,7 @@ pub fn set(site: &Site, values: &[(String, Expr)], fix: &mut Fix) -> Result<(), 
         match site.here.body.get(name).map(|item| (item, item.value())) {
             Some((item, Some(old))) if !pattern::same(old, &new) => fix.change(&item.span, substitute(site, old, &new)),
             Some((_, None)) => return decline(format!("`{name}` is a block")),
-            None if new.kind != Kind::Null => added.push(Entry::argument(name, new)),
+            None if new.kind != Kind::Null => added.push(Entry::argument(name, site.as_argument(new))),
             _ => {}
         }
     }
