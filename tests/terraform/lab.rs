@@ -69,7 +69,7 @@ impl Provider {
             _ => &["s3_use_path_style"],
         });
         let mut lines: Vec<_> = flags.iter().map(|flag| format!("{flag} = true")).collect();
-        lines.extend(["max_retries = 1".into(), "endpoints {".into()]);
+        lines.extend(["max_retries = 4".into(), "endpoints {".into()]);
         lines.extend(SERVICES.split(' ').map(|service| format!("{service} = \"{}\"", emulator.url)));
         lines.join("\n") + "\n}"
     }
