@@ -6,8 +6,8 @@ use memchr::memmem::Finder;
 use rustc_hash::FxHashMap;
 
 use super::need::{Need, Text};
-use super::outline::Outline;
-use crate::module::{Module, Role};
+use super::outline::{Outline, Region};
+use crate::module::{File, Module, Role};
 use crate::recipe::header::{CROSSING, PROGRAM_TRIGGER};
 use crate::recipe::{Catalogue, Entry, Glob, Rule, Selection, Subject};
 
@@ -33,6 +33,8 @@ pub struct Screen {
     by_text: Vec<(String, Vec<usize>)>,
     /// The first words of all types, such as a provider's name and `_`.
     type_starts: Vec<Finder<'static>>,
+    /// Whether a rule may start at a reference to a type that the outline does not see.
+    reads_any_type: bool,
     included: Vec<usize>,
     /// By recipe and rule; `None` for a rule that cannot apply in this run.
     needs: Vec<OnceLock<Vec<Option<Need>>>>,
@@ -71,7 +73,9 @@ impl Screen {
         );
         let type_starts = starts.into_iter().map(|start| Finder::new(start).into_owned()).collect();
         let needs = catalogue.entries.iter().map(|_| OnceLock::new()).collect();
-        Self { by_type, by_text: by_text.into_iter().collect(), type_starts, included, needs }
+        let reads_any_type =
+            has_targets || !selection.select.is_empty() || catalogue.entries.iter().any(|entry| !entry.is_built_in());
+        Self { reads_any_type, by_type, by_text: by_text.into_iter().collect(), type_starts, included, needs }
     }
 
     /// Every rule of every chosen recipe, in every file.
@@ -104,12 +108,32 @@ impl Screen {
             .filter_map(move |(position, (rule, need))| Some(((at, position), rule, need.as_ref()?)))
     }
 
-    /// In the order in which they run.
-    pub fn hits(&self, catalogue: &Catalogue, module: &Module, can_apply: CanApply) -> Vec<Hit> {
+    /// In the order in which they run. `counts` tells the files in which a fix may start.
+    pub fn hits(
+        &self,
+        catalogue: &Catalogue,
+        module: &Module,
+        counts: &dyn Fn(&File) -> bool,
+        can_apply: CanApply,
+    ) -> Vec<Hit> {
         let outlines: Vec<_> =
             module.files.iter().map(|file| Outline::new(&file.source.text, &self.type_starts)).collect();
+        let counted: Vec<_> = module.files.iter().map(|file| counts(file)).collect();
+        // A fix may also start where such a file reads a block of another, even through a local.
+        let is_read = |kind: &str| {
+            let mut references = outlines
+                .iter()
+                .zip(&counted)
+                .flat_map(|(outline, counts)| outline.references.iter().map(move |it| (it, counts)));
+            references.any(|((it, attribute), counts)| *it == kind && (*counts || attribute.is_none()))
+        };
+        let is_due = |file: usize, block: &Region| counted[file] || is_read(block.kind.unwrap_or_default());
         let mut hits = Vec::new();
         for (file, outline) in outlines.iter().enumerate() {
+            let is_plain = module.files[file].role != Role::Json && !self.reads_any_type;
+            if is_plain && !counted[file] && !outline.blocks.iter().any(|block| is_due(file, block)) {
+                continue;
+            }
             let text = outline.whole.text();
             let is_met = |need: &Need, region| {
                 need.is_met(&Text { tables: &catalogue.tables, module: &outlines, file: outline, region })
@@ -132,7 +156,7 @@ impl Screen {
                     offset: None,
                 }),
             );
-            for block in &outline.blocks {
+            for block in outline.blocks.iter().filter(|block| is_due(file, block)) {
                 let (kind, subject) =
                     (block.kind.unwrap_or_default(), if block.is_data { Subject::Data } else { Subject::Resource });
                 let own =

@@ -191,6 +191,11 @@ impl Folder {
         self.files.iter_mut().chain(&mut self.programs)
     }
 
+    /// Whether the command line names that file of its module.
+    pub fn names(&self, name: &str) -> bool {
+        self.files.iter().any(|file| file.is_named && file.name == name)
+    }
+
     /// One folder, with nothing in it asked for yet.
     pub fn list(path: &Path) -> io::Result<Self> {
         list(path, &mut Inherited::above(path), true).map(|(folder, _)| Self { is_walked: false, ..folder })

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Conditions, Glob, Path};
 use crate::module::{Tables, eval::is_function};
 use crate::syntax::text::closest;
-use crate::syntax::{Body, Dialect, Expr, Kind, Source, parse_body, parse_expr};
+use crate::syntax::{Body, Dialect, Expr, Kind, Source, Span, parse_body, parse_expr};
 
 /// The functions that ask the engine, with their least and greatest number of arguments.
 pub const ENGINE_FUNCTIONS: &[(&str, usize, usize)] = &[
@@ -54,15 +54,15 @@ pub fn fault<T>(near: &str, cause: impl Into<String>) -> Result<T, Fault> {
 }
 
 /// Text with `${TEMPLATE}` in it.
-pub struct Message(Expr);
+pub struct Message {
+    text: Span,
+    interpolations: Vec<Expr>,
+}
 
 impl Message {
-    const DELIMITER: &str = "END_OF_MESSAGE";
-
     pub fn render<E>(&self, mut fill: impl FnMut(&Expr) -> Result<String, E>) -> Result<String, E> {
-        let parts = self.0.children().iter().map(|part| Ok((part.span.range(), fill(&part.children()[0])?)));
-        let text = self.0.span.spliced(parts.collect::<Result<Vec<_>, E>>()?);
-        Ok(text[Self::DELIMITER.len() + 2..text.len() - Self::DELIMITER.len()].trim().replace("$${", "${"))
+        let parts = self.interpolations.iter().map(|part| Ok((part.span.range(), fill(&part.children()[0])?)));
+        Ok(self.text.spliced(parts.collect::<Result<Vec<_>, E>>()?).trim().replace("$${", "${"))
     }
 }
 
@@ -107,9 +107,18 @@ impl Checker<'_> {
     }
 
     pub fn message(&mut self, text: &str) -> Result<Message, Fault> {
-        let heredoc = Self::parse(&format!("<<{0}\n{text}\n{0}", Message::DELIMITER));
+        const DELIMITER: &str = "END_OF_MESSAGE";
+        if !text.contains("${") {
+            return Ok(Message { text: Source::new("", text).span(0..text.len()), interpolations: Vec::new() });
+        }
+        let heredoc = Self::parse(&format!("<<{DELIMITER}\n{text}\n{DELIMITER}"));
         let heredoc = heredoc.map_err(|fault| Fault { near: text.to_owned(), ..fault })?;
-        self.check(&heredoc).map(|()| Message(heredoc))
+        if heredoc.kind != Kind::Heredoc || heredoc.children().iter().any(|part| part.kind != Kind::Interpolation) {
+            return fault(text, "a message is text with `${…}` in it");
+        }
+        self.check(&heredoc)?;
+        let inside = heredoc.span.start + DELIMITER.len() + 2..heredoc.span.end - DELIMITER.len();
+        Ok(Message { text: heredoc.span.at(inside), interpolations: heredoc.children().to_vec() })
     }
 
     pub fn optional_message(&mut self, text: Option<&String>) -> Result<Option<Message>, Fault> {

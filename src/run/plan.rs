@@ -195,7 +195,12 @@ impl Planner<'_> {
                     || self.settings.options.skips_nothing
                     || !rule.versions.iter().any(is_ruled_out))
         };
-        self.hits.get_or_insert_with(|| self.settings.hits(module)).iter().filter(is_due).copied().collect()
+        self.hits
+            .get_or_insert_with(|| self.settings.hits(module, |file| self.access.selects(&file.source.path)))
+            .iter()
+            .filter(is_due)
+            .copied()
+            .collect()
     }
 
     fn next_round(&mut self, phase: Phase) -> Harvest {

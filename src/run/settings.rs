@@ -6,7 +6,7 @@ use std::path::Path;
 use ignore::gitignore::Gitignore;
 
 use crate::discover::{Candidate, Hit, Screen};
-use crate::module::{Module, Range, TERRAFORM};
+use crate::module::{File, Module, Range, TERRAFORM};
 use crate::program::Language;
 use crate::recipe::{Catalogue, Entry, Glob, Phase, Rule, Safety, Selection};
 
@@ -76,11 +76,17 @@ impl Settings {
         self.raises_constraints() && self.applies(CONSTRAINTS, Safety::Migration)
     }
 
-    pub fn hits(&self, module: &Module) -> Vec<Hit> {
+    /// `counts` tells the files in which a fix may start. With a target any may, since an upgrade takes the whole module.
+    pub fn hits(&self, module: &Module, counts: impl Fn(&File) -> bool) -> Vec<Hit> {
         if self.options.skips_nothing || self.options.explains {
             return self.screen.everything(&self.catalogue, module);
         }
-        self.screen.hits(&self.catalogue, module, &|entry, rule| self.can_apply(entry, rule))
+        self.screen.hits(
+            &self.catalogue,
+            module,
+            &|file| !self.options.targets.is_empty() || counts(file),
+            &|entry, rule| self.can_apply(entry, rule),
+        )
     }
 
     /// The rules for programs that a file's text can match, by recipe and position among those rules.

@@ -102,7 +102,7 @@ pub fn plan_tree(tree: &Tree, settings: &SettingsFor, working: &Path, input: Opt
         let links = (folder.path.clone(), links_of(&modules));
         let size: usize = modules.iter().flat_map(|module| &module.files).map(|file| file.source.text.capacity()).sum();
         let busy = run
-            .screen(folder, modules)
+            .screen(folder, modules, |file| folder.is_walked || folder.names(file.source.file_name()))
             .map(|it| Mutex::new((room.fetch_sub(size as isize, Relaxed) > 0).then_some(it)));
         (busy, links)
     });
@@ -127,9 +127,9 @@ pub fn plan_tree(tree: &Tree, settings: &SettingsFor, working: &Path, input: Opt
 
 impl Run<'_> {
     /// `None` if there is surely nothing to do in the folder.
-    fn screen(&self, folder: &Folder, modules: Vec<Module>) -> Option<Screened> {
+    fn screen(&self, folder: &Folder, modules: Vec<Module>, counts: impl Fn(&File) -> bool) -> Option<Screened> {
         let settings = self.settings.get(&folder.config)?;
-        let screened: Screened = modules.into_iter().map(|module| (settings.hits(&module), module)).collect();
+        let screened: Screened = modules.into_iter().map(|module| (settings.hits(&module, &counts), module)).collect();
         let is_busy = |(hits, module): &(Vec<Hit>, Module)| {
             !hits.is_empty()
                 || module.files.iter().any(|file| file.known_error().is_some())
@@ -172,14 +172,11 @@ impl Run<'_> {
             module.files.iter().any(|file| access.selects(&file.source.path) && !access.hides(&file.source.path))
         };
         let plan = |(hits, module): (_, Module)| {
-            let is_named = |file: &&Arc<File>| {
-                folder.files.iter().any(|listed| listed.is_named && listed.name == file.source.file_name())
-            };
-            module.files.iter().filter(is_named).for_each(|file| file.parse());
+            module.files.iter().filter(|file| folder.names(file.source.file_name())).for_each(|file| file.parse());
             plan_screened(settings, &self.worlds[config], &module, access, Some(hits))
         };
         screened
-            .or_else(|| self.screen(folder, read(folder, self.input)))
+            .or_else(|| self.screen(folder, read(folder, self.input), |file| access.selects(&file.source.path)))
             .into_iter()
             .flatten()
             .filter(is_wanted)
