@@ -120,12 +120,13 @@ impl Screen {
             module.files.iter().map(|file| Outline::new(&file.source.text, &self.type_starts)).collect();
         let counted: Vec<_> = module.files.iter().map(|file| counts(file)).collect();
         // A fix may also start where such a file reads a block of another, even through a local.
+        let reads_locals = counted.contains(&false)
+            && outlines.iter().zip(&counted).any(|(outline, counts)| *counts && outline.has("local."));
         let is_read = |kind: &str| {
-            let mut references = outlines
-                .iter()
-                .zip(&counted)
-                .flat_map(|(outline, counts)| outline.references.iter().map(move |it| (it, counts)));
-            references.any(|((it, attribute), counts)| *it == kind && (*counts || attribute.is_none()))
+            outlines.iter().zip(&counted).any(|(outline, counts)| {
+                let mut reads = outline.references.iter().filter(|(it, _)| *it == kind);
+                reads.any(|(_, attribute)| *counts || (attribute.is_none() && reads_locals && outline.has("locals")))
+            })
         };
         let is_due = |file: usize, block: &Region| counted[file] || is_read(block.kind.unwrap_or_default());
         let mut hits = Vec::new();

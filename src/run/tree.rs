@@ -129,7 +129,20 @@ impl Run<'_> {
     /// `None` if there is surely nothing to do in the folder.
     fn screen(&self, folder: &Folder, modules: Vec<Module>, counts: impl Fn(&File) -> bool) -> Option<Screened> {
         let settings = self.settings.get(&folder.config)?;
-        let screened: Screened = modules.into_iter().map(|module| (settings.hits(&module, &counts), module)).collect();
+        let hits = |module: &Module| {
+            let named: Vec<_> = module.files.iter().filter(|file| folder.names(file.source.file_name())).collect();
+            let parse = || named.iter().for_each(|file| file.parse());
+            // A named file is always parsed. For a hook that takes as long as loading the recipes, so both go at once.
+            std::thread::scope(|scope| {
+                if named.iter().any(|file| file.source.text.len() > 2048) {
+                    drop(scope.spawn(parse))
+                } else {
+                    parse()
+                }
+                settings.hits(module, &counts)
+            })
+        };
+        let screened: Screened = modules.into_iter().map(|module| (hits(&module), module)).collect();
         let is_busy = |(hits, module): &(Vec<Hit>, Module)| {
             !hits.is_empty()
                 || module.files.iter().any(|file| file.known_error().is_some())
@@ -171,10 +184,8 @@ impl Run<'_> {
         let is_wanted = |(_, module): &(_, Module)| {
             module.files.iter().any(|file| access.selects(&file.source.path) && !access.hides(&file.source.path))
         };
-        let plan = |(hits, module): (_, Module)| {
-            module.files.iter().filter(|file| folder.names(file.source.file_name())).for_each(|file| file.parse());
-            plan_screened(settings, &self.worlds[config], &module, access, Some(hits))
-        };
+        let plan =
+            |(hits, module): (_, Module)| plan_screened(settings, &self.worlds[config], &module, access, Some(hits));
         screened
             .or_else(|| self.screen(folder, read(folder, self.input), |file| access.selects(&file.source.path)))
             .into_iter()

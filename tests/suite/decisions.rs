@@ -57,6 +57,17 @@ fn a_named_file_selects_the_fixes_that_start_in_it() {
 }
 
 #[test]
+fn a_hook_sees_a_read_through_a_local_in_another_file() {
+    let project = Project::new(&[
+        ("main.tf", "data \"terraform_remote_state\" \"net\" {}\n"),
+        ("locals.tf", "locals {\n  net = data.terraform_remote_state.net\n}\n"),
+        ("outputs.tf", "output \"vpc\" {\n  value = local.net.vpc_id\n}\n"),
+    ]);
+    project.run("outputs.tf").exits(0);
+    assert!(project.read("outputs.tf").contains("local.net.outputs.vpc_id"));
+}
+
+#[test]
 fn a_hook_finds_the_caller_under_the_git_root() {
     let project = Project::new(&[
         (".git/HEAD", ""),
