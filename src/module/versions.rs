@@ -20,7 +20,7 @@ pub struct Versions<'a> {
     /// Whether a target that the module excludes is written for.
     upgrades: bool,
     declared: RefCell<BTreeMap<String, Option<Range>>>,
-    /// What the lock or the constraints say, without the callers.
+
     own: RefCell<BTreeMap<String, Option<Range>>>,
     is_modern: OnceCell<bool>,
     has_legacy_syntax: OnceCell<bool>,
@@ -51,41 +51,35 @@ impl<'a> Versions<'a> {
                 self.declared(name).filter(|it| it.overlaps(target)).map_or(target.high, |it| it.high.min(target.high));
             return Some(range.low < high && high <= range.high);
         }
-        // The syntax of one file often answers, and then no other is read.
+        // The module's own files often answer, and then no caller is looked for.
+        let own = self.own(name);
         if name == TERRAFORM && self.is_modern() {
             // No Terraform runs modern code under a constraint for 0.11, so which is meant is unknown.
-            own_constraint(self.module, name).is_none_or(|own| own.overlaps(MODERN)).then_some(())?;
+            own.is_none_or(|own| own.overlaps(MODERN)).then_some(())?;
             if let Some(answer) = MODERN.within(range) {
                 return Some(answer);
             }
         }
-        self.declared(name)?.within(range)
+        own.and_then(|own| own.within(range)).or_else(|| self.declared(name)?.within(range))
     }
 
-    /// Whether a range is not surely met, where the module's own files tell. Only with `asks_callers`
-    /// are other modules read.
-    pub fn rules_out(&self, name: &str, range: Range, asks_callers: bool) -> bool {
-        if self.targets.contains_key(name) {
-            return false;
-        }
-        let cached = self.own.borrow().get(name).copied();
-        let own = cached.unwrap_or_else(|| {
+    /// What the lock or the constraints say.
+    fn own(&self, name: &str) -> Option<Range> {
+        remembered(&self.own, name, || {
             let constraint = own_constraint(self.module, name);
-            (name != TERRAFORM)
-                .then(|| locked(self.world, self.module, name))
-                .flatten()
-                .filter(|lock| constraint.is_none_or(|it| it.overlaps(*lock)))
-                .or(constraint)
-        });
-        self.own.borrow_mut().insert(name.to_owned(), own);
-        if name == TERRAFORM {
-            // The syntax can still raise the floor.
-            return own.is_some_and(|own| !own.overlaps(range));
+            locked(self.world, self.module, name, constraint).or(constraint)
+        })
+    }
+
+    /// Whether a range is not surely met, as far as that is cheap to tell. Only with `asks_callers` are other
+    /// modules read.
+    pub fn rules_out(&self, name: &str, range: Range, asks_callers: bool) -> bool {
+        match self.own(name) {
+            _ if self.targets.contains_key(name) => false,
+            // The syntax can still raise Terraform's floor.
+            Some(own) => !own.overlaps(range) || (name != TERRAFORM && own.low < range.low),
+            None => name != TERRAFORM && asks_callers && self.within(name, range) != Some(true),
         }
-        own.map_or_else(
-            || asks_callers && self.within(name, range) != Some(true),
-            |own| own.low < range.low || !own.overlaps(range),
-        )
     }
 
     /// The target, if the module is written for it.
@@ -108,7 +102,7 @@ impl<'a> Versions<'a> {
         }
         if name == TERRAFORM {
             // A change of the language is right on both sides, so it needs no proof of the old version.
-            let own = own_constraint(self.module, name);
+            let own = self.own(name);
             let is_past = || {
                 self.is_modern()
                     && own.is_none_or(|own| own.overlaps(MODERN))
@@ -166,13 +160,19 @@ impl<'a> Versions<'a> {
 
     /// What the module, its lock and its callers allow. `None` if nothing says.
     pub fn declared(&self, name: &str) -> Option<Range> {
-        let known = self.declared.borrow().get(name).copied();
-        known.unwrap_or_else(|| {
-            let found = declared(self.world, self.module, name, 0).or((name == TERRAFORM).then_some(CURRENT));
-            self.declared.borrow_mut().insert(name.to_owned(), found);
-            found
+        remembered(&self.declared, name, || {
+            declared(self.world, self.module, name, 0).or((name == TERRAFORM).then_some(CURRENT))
         })
     }
+}
+
+fn remembered(
+    cache: &RefCell<BTreeMap<String, Option<Range>>>,
+    name: &str,
+    find: impl FnOnce() -> Option<Range>,
+) -> Option<Range> {
+    let known = cache.borrow().get(name).copied();
+    known.unwrap_or_else(|| *cache.borrow_mut().entry(name.to_owned()).or_insert(find()))
 }
 
 /// The strings in which a module constrains Terraform or a provider.
@@ -205,9 +205,7 @@ fn declared(world: &World, module: &Module, name: &str, depth: usize) -> Option<
     }
     let fits = |range: &Range| own.is_none_or(|own| own.overlaps(*range));
     if name != TERRAFORM {
-        return locked(world, module, name)
-            .filter(fits)
-            .or_else(|| narrowed(own, || of_callers(world, module, name, depth)));
+        return locked(world, module, name, own).or_else(|| narrowed(own, || of_callers(world, module, name, depth)));
     }
     let is_modern = own.is_some_and(|own| own.low >= MODERN.low) || dialect::is_modern(module);
     let possible = if is_modern { MODERN } else { Range::ALL };
@@ -242,10 +240,12 @@ fn of_callers(world: &World, module: &Module, name: &str, depth: usize) -> Optio
         .then(|| ranges.iter().map(|range| range.unwrap_or(unsaid)).reduce(Range::hull))?
 }
 
-fn locked(world: &World, module: &Module, name: &str) -> Option<Range> {
-    let lock = world.file(module.folder.join(LOCK_FILE))?;
-    let entry = lock.blocks().iter().find(|block| block.label(0).rsplit('/').next() == Some(name))?;
-    Range::parse(&entry.argument("version")?.string()?).ok()
+/// A lock that the constraints exclude is stale.
+fn locked(world: &World, module: &Module, name: &str, constraint: Option<Range>) -> Option<Range> {
+    let lock = (name != TERRAFORM).then(|| world.file(module.folder.join(LOCK_FILE)))??;
+    let entries = lock.blocks_with(&["provider"], &format!("/{name}\""));
+    let version = Range::parse(&entries.first()?.argument("version")?.string()?).ok()?;
+    constraint.is_none_or(|it| it.overlaps(version)).then_some(version)
 }
 
 fn pinned(world: &World, module: &Module) -> Option<Range> {

@@ -12,7 +12,7 @@ use super::settings::CONSTRAINTS;
 use super::{Diagnostic, Location, Outcome, Settings};
 use crate::discover::Hit;
 use crate::edit::write::Change;
-use crate::module::{LOCK_FILE, Module, Range, TERRAFORM, Versions, World};
+use crate::module::{File, LOCK_FILE, Module, Range, TERRAFORM, Version, Versions, World};
 use crate::recipe::{Phase, Verb};
 use crate::rewrite::{Context, Otherwise, Report, raise_constraints};
 
@@ -178,29 +178,30 @@ impl Planner<'_> {
 
     /// The places where the rules of a phase may match.
     fn work(&mut self, phase: Phase) -> Vec<Hit> {
-        let (module, catalogue) = (self.draft.module(), &self.settings.catalogue);
-        let is_due = |hit: &&Hit| {
-            let (path, (recipe, rule)) = (&module.files[hit.file].source.path, hit.candidate);
-            let rule = &catalogue.recipe(&catalogue.entries[recipe]).rules[rule];
-            // These start where the block is read, which may be in another file.
-            let starts_elsewhere =
-                rule.steps.iter().any(|step| matches!(step.verb, Verb::References { .. } | Verb::Index(_)));
-            // Reading versions costs less than parsing, unless a hook would have to search the tree for callers.
-            let is_ruled_out = |(name, range): &(String, Range)| {
+        let is_selected = |file: &File| self.access.selects(&file.source.path);
+        let hits = self.hits.take().unwrap_or_else(|| self.settings.hits(self.draft.module(), is_selected));
+        let due = hits.iter().filter(|hit| self.is_due(hit, phase)).copied().collect();
+        self.hits = Some(hits);
+        due
+    }
+
+    fn is_due(&self, hit: &Hit, phase: Phase) -> bool {
+        let (options, (recipe, rule)) = (&self.settings.options, self.settings.rule(hit.candidate));
+        let path = &self.draft.module().files[hit.file].source.path;
+        // These start where the block is read, which may be in another file.
+        let starts_elsewhere =
+            rule.steps.iter().any(|step| matches!(step.verb, Verb::References { .. } | Verb::Index(_)));
+        let is_in_focus = self.takes_all || starts_elsewhere || (self.access.selects(path) && !self.access.hides(path));
+        // Reading versions costs less than parsing, unless a hook would have to search the tree for callers.
+        let is_ruled_out = || {
+            let misses = |(name, range): &(String, Range)| {
                 name != "module" && self.versions.rules_out(name, *range, self.access.selected.is_none())
             };
-            rule.phase() == phase
-                && (self.takes_all || starts_elsewhere || (self.access.selects(path) && !self.access.hides(path)))
-                && (self.settings.options.explains
-                    || self.settings.options.skips_nothing
-                    || !rule.versions.iter().any(is_ruled_out))
+            let stays = |(name, version): &(String, Version)| self.versions.crosses(name, *version) == Some(false);
+            rule.versions.iter().any(misses)
+                || (rule.crossing.iter().any(stays) && !options.selection.vouches_for(&recipe.id, rule))
         };
-        self.hits
-            .get_or_insert_with(|| self.settings.hits(module, |file| self.access.selects(&file.source.path)))
-            .iter()
-            .filter(is_due)
-            .copied()
-            .collect()
+        rule.phase() == phase && is_in_focus && (options.explains || options.skips_nothing || !is_ruled_out())
     }
 
     fn next_round(&mut self, phase: Phase) -> Harvest {

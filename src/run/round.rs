@@ -58,9 +58,7 @@ impl Round<'_> {
         if self.claims.get(&key(block)).is_some_and(|claim| *claim != candidate) {
             return;
         }
-        let catalogue = &self.settings.catalogue;
-        let recipe = catalogue.recipe(&catalogue.entries[candidate.0]);
-        let rule = &recipe.rules[candidate.1];
+        let (recipe, rule) = self.settings.rule(candidate);
         let is_applied = self.settings.applies(&recipe.id, recipe.safety);
         let outcomes = rewrite::run_rule(
             self.cx,

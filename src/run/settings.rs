@@ -8,7 +8,7 @@ use ignore::gitignore::Gitignore;
 use crate::discover::{Candidate, Hit, Screen};
 use crate::module::{File, Module, Range, TERRAFORM};
 use crate::program::Language;
-use crate::recipe::{Catalogue, Entry, Glob, Phase, Rule, Safety, Selection};
+use crate::recipe::{Catalogue, Entry, Glob, Phase, Recipe, Rule, Safety, Selection};
 
 /// The recipe whose rule raises constraints.
 pub(super) const CONSTRAINTS: &str = "upgrade/constraints";
@@ -48,6 +48,19 @@ fn matches(patterns: &Gitignore, path: &Path) -> bool {
 impl Settings {
     pub fn new(catalogue: Catalogue, options: Options) -> Self {
         Self { screen: Screen::new(&catalogue, &options.selection, !options.targets.is_empty()), catalogue, options }
+    }
+
+    pub fn rule(&self, (recipe, rule): Candidate) -> (&Recipe, &Rule) {
+        let recipe = self.catalogue.recipe(&self.catalogue.entries[recipe]);
+        (recipe, &recipe.rules[rule])
+    }
+
+    /// Whether the module may have a constraint or a lock that a target concerns.
+    pub fn may_raise(&self, module: &Module, has_lock: bool) -> bool {
+        let concerns = |name: &String| module.mentions(if name == TERRAFORM { "required_version" } else { name });
+        self.raises_constraints()
+            && (has_lock || module.mentions("version"))
+            && self.options.targets.keys().any(concerns)
     }
 
     pub fn excludes(&self, path: &Path) -> bool {

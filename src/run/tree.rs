@@ -146,7 +146,7 @@ impl Run<'_> {
         let is_busy = |(hits, module): &(Vec<Hit>, Module)| {
             !hits.is_empty()
                 || module.files.iter().any(|file| file.known_error().is_some())
-                || (settings.raises_constraints() && (folder.has_lock || module.mentions("version")))
+                || settings.may_raise(module, folder.has_lock)
         };
         (folder.files.iter().any(|file| file.is_named) || screened.iter().any(is_busy)).then_some(screened)
     }
