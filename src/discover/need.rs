@@ -219,7 +219,7 @@ fn may_start(item: &Written, start: &str) -> bool {
 
 /// Whether the module may read one of the attributes from a block of the type.
 fn reads(text: &Text, kind: &str, names: &Names) -> bool {
-    let mut is_indirect = text.region.text().contains("self");
+    let mut is_indirect = text.region.text().contains("self.");
     for (_, attribute) in text.module.iter().flat_map(|file| &file.references).filter(|(it, _)| *it == kind) {
         match attribute {
             Some(attribute) if names.accepts(attribute) => return true,

@@ -37,11 +37,15 @@ pub use value::{Type, Value};
 pub use versions::{TERRAFORM, Versions, constraints};
 pub use world::{Links, World};
 
+/// About as many searches of a module's text as cost what parsing it does.
+const MAX_LOOKUPS: usize = 300;
+
 pub struct Module {
     pub folder: PathBuf,
     pub files: Vec<Arc<File>>,
     declarations: OnceLock<Declarations>,
     lookups: AtomicUsize,
+    walks: AtomicUsize,
     uses: OnceLock<uses::Uses>,
     local_values: Mutex<FxHashMap<String, Value>>,
 }
@@ -61,6 +65,7 @@ impl Module {
             files,
             declarations: OnceLock::new(),
             lookups: AtomicUsize::new(0),
+            walks: AtomicUsize::new(0),
             uses: OnceLock::new(),
             local_values: Mutex::default(),
         }
@@ -126,7 +131,7 @@ impl Module {
     pub fn declaration(&self, address: &str) -> Option<&Item> {
         // A few questions are answered for less than it costs to parse and index the module.
         if self.declarations.get().is_some()
-            || self.lookups.fetch_add(1, Relaxed) > 24
+            || self.lookups.fetch_add(1, Relaxed) > MAX_LOOKUPS
             || address.starts_with("provider.")
         {
             return self.declarations().primary.get(address)?.as_ref();

@@ -1,9 +1,14 @@
 //! Where a module refers to each address, and reads each attribute of it.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Module, Reference, address_of};
 use crate::syntax::{Expr, Item, Kind};
+
+/// After this many, indexing the whole module costs less.
+const MAX_WALKS: usize = 8;
 
 #[derive(Clone)]
 pub struct Use {
@@ -38,30 +43,51 @@ impl Module {
         self.all_uses().attributes.get(address).map_or(&[], Vec::as_slice)
     }
 
+    /// As [`Self::attribute_uses`]. Where no local can pass the block on, only the blocks that name it are parsed.
+    pub fn find_attribute_uses(&self, block: &Item) -> Vec<AttributeUse> {
+        let Some(address) = address_of(block) else { return Vec::new() };
+        if self.uses.get().is_none() && self.walks.fetch_add(1, Relaxed) < MAX_WALKS {
+            let naming: Vec<_> = self.files.iter().flat_map(|file| file.blocks_with(&[], block.label(0))).collect();
+            let is_passed_on = |it: &&Item| {
+                it.keyword() == "locals"
+                    && it
+                        .traversals()
+                        .into_iter()
+                        .filter_map(Reference::of)
+                        .any(|it| it.address == address && it.attribute().is_none())
+            };
+            if !naming.iter().any(is_passed_on) {
+                return self.uses_in(naming).attributes.remove(&address).unwrap_or_default();
+            }
+        }
+        self.attribute_uses(&address).to_vec()
+    }
+
     /// Whether an attribute or key of that name is read from anything.
     pub fn reads_name(&self, name: &str) -> bool {
         self.all_uses().names_read.contains(name)
     }
 
     fn all_uses(&self) -> &Uses {
-        self.uses.get_or_init(|| {
-            let mut uses = Uses::default();
-            for block in self.blocks() {
-                for expr in block.traversals() {
-                    if let Some(reference) = Reference::of(expr) {
-                        uses.of_address
-                            .entry(reference.address)
-                            .or_default()
-                            .push(Use { expr: expr.clone(), block: block.clone() });
-                    }
+        self.uses.get_or_init(|| self.uses_in(self.blocks()))
+    }
+
+    fn uses_in<'a>(&self, blocks: impl IntoIterator<Item = &'a Item>) -> Uses {
+        let mut uses = Uses::default();
+        for block in blocks {
+            for expr in block.traversals() {
+                if let Some(reference) = Reference::of(expr) {
+                    uses.of_address
+                        .entry(reference.address)
+                        .or_default()
+                        .push(Use { expr: expr.clone(), block: block.clone() });
                 }
-                let mut walk = Walk { module: self, block, uses: &mut uses, aliases: Vec::new() };
-                walk.aliases
-                    .push(("self".into(), address_of(block).map(|address| Held { address, is_collection: false })));
-                walk.item(block);
             }
-            uses
-        })
+            let mut walk = Walk { module: self, block, uses: &mut uses, aliases: Vec::new() };
+            walk.aliases.push(("self".into(), address_of(block).map(|address| Held { address, is_collection: false })));
+            walk.item(block);
+        }
+        uses
     }
 }
 

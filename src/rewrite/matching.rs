@@ -50,14 +50,18 @@ fn selects(cx: &Context, rule: &Rule, block: &Item) -> bool {
 /// Tries a rule on a top-level block. `is_named` says that the user vouches for its marker or crossing.
 pub fn run_rule(cx: &Context, id: &str, rule: &Rule, is_named: bool, block: &Item) -> Vec<Outcome> {
     let Some(body) = block.body().filter(|_| selects(cx, rule, block)) else { return Vec::new() };
+    let found;
     let site = Site::new(cx, id, rule, block, Nested::new(&block.span, body));
     let sites = match (&rule.inside, rule.references()) {
         (Some(paths), _) => {
             let blocks = site.find(&site.here, paths).into_iter().flat_map(|place| place.contents(true));
             blocks.map(|here| Site::new(cx, id, rule, block, here)).collect()
         }
+        // Finding references parses the whole module, which the versions may spare.
+        (None, Some(_)) if !cx.explains && site.check_versions().is_err() => Vec::new(),
         (None, Some(names)) => {
-            let uses = cx.module.attribute_uses(&site.address()).iter().filter(|found| names.accepts(&found.name));
+            found = cx.module.find_attribute_uses(block);
+            let uses = found.iter().filter(|found| names.accepts(&found.name));
             uses.map(|found| Site::new(cx, id, rule, block, site.here.clone()).at_reference(found)).collect()
         }
         (None, None) => vec![site],
@@ -153,17 +157,7 @@ impl<'a> Site<'a> {
         if rule.steps.iter().all(needs_place) && self.first_place().is_none() {
             return Err(Skip("it has no argument that the rule would change".into()));
         }
-        for (name, range) in &rule.versions {
-            match self.version_within(name, *range) {
-                Some(true) => {}
-                Some(false) => return Err(Skip(format!("it is not for this version of {name}"))),
-                None => {
-                    return Err(Skip(format!(
-                        "it is not for every version of {name} that may run here; `--target {name}=VERSION` settles that"
-                    )));
-                }
-            }
-        }
+        self.check_versions()?;
         if rule.phase() == Phase::Language && self.cx.versions.stays_legacy() {
             return Err(Skip("the module runs on Terraform 0.11, and no `--target` moves it".into()));
         }
@@ -191,6 +185,21 @@ impl<'a> Site<'a> {
             }
             None => Ok(obstacle),
         }
+    }
+
+    fn check_versions(&self) -> Result<(), Skip> {
+        for (name, range) in &self.rule.versions {
+            match self.version_within(name, *range) {
+                Some(true) => {}
+                Some(false) => return Err(Skip(format!("it is not for this version of {name}"))),
+                None => {
+                    return Err(Skip(format!(
+                        "it is not for every version of {name} that may run here; `--target {name}=VERSION` settles that"
+                    )));
+                }
+            }
+        }
+        Ok(())
     }
 
     fn check_arguments(&self) -> Result<(), Skip> {

@@ -78,7 +78,11 @@ fn surroundings(tree: &Tree, working: &Path) -> Vec<Folder> {
     roots.dedup_by(|later, earlier| later.starts_with(earlier));
     roots.retain(|root| !tree.starts.contains(root));
     roots.extend_from_slice(&tree.passed_over);
-    if roots.is_empty() { Vec::new() } else { apart(|| Tree::unfiltered(&roots, &tree.starts).folders) }
+    let mut found =
+        if roots.is_empty() { Vec::new() } else { apart(|| Tree::unfiltered(&roots, &tree.starts).folders) };
+    let listed: BTreeSet<_> = tree.folders.iter().map(|folder| folder.path.as_os_str()).collect();
+    found.retain(|folder| !listed.contains(folder.path.as_os_str()));
+    found
 }
 
 pub fn plan_tree(tree: &Tree, settings: &SettingsFor, working: &Path, input: Option<&Input>) -> Vec<Plan> {

@@ -12,6 +12,18 @@ fn the_readmes_first_command() {
 }
 
 #[test]
+fn naming_every_file_gives_what_walking_gives() {
+    let files = walkdir::WalkDir::new(repository().join("examples"))
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file());
+    let names: Vec<_> =
+        files.map(|entry| entry.path().strip_prefix(repository()).unwrap().display().to_string()).collect();
+    let diff = |paths: &str| run_in(repository(), &format!("--dry-run --migrate {paths}"), "").exits(0).out;
+    assert_eq!(diff(&names.join(" ")), diff("examples"));
+}
+
+#[test]
 fn check_lists_findings_as_a_compiler_does() {
     let run = run_in(repository(), "--check examples", "").exits(1);
     assert_snapshot("examples_check", &(run.out + &run.err));
