@@ -227,7 +227,7 @@ fn reads(text: &Text, kind: &str, names: &Names) -> bool {
             None => is_indirect = true,
         }
     }
-    let mentions = |word: String| text.module.iter().any(|file| file.whole.text().contains(&word));
+    let mentions = |word: String| text.module.iter().any(|file| file.has(&word));
     let is_read = |name: &str| mentions(format!(".{name}")) || mentions(format!("[\"{name}\""));
     is_indirect && names.wanted.iter().any(|glob| glob.exact().is_none_or(is_read))
 }

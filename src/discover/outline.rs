@@ -8,6 +8,9 @@ use memchr::memmem::Finder;
 
 use crate::syntax::lexer::{Lexer, Token, is_word_byte};
 
+/// How many headings in comments and strings a block may hold before it counts as garbled.
+const MAX_FALSE_BLOCKS: usize = 16;
+
 pub struct Outline<'t> {
     pub whole: Region<'t>,
     pub blocks: Vec<Region<'t>>,
@@ -73,6 +76,7 @@ impl<'t> Outline<'t> {
             }
             let after_label = rest.strip_prefix('"').unwrap_or(rest);
             match last_word(before.strip_suffix('"').unwrap_or(before)) {
+                (earlier, _) if earlier.trim_end_matches([' ', '\t']).ends_with('#') => {}
                 (_, keyword @ ("resource" | "data")) => {
                     outline.blocks.push(Region::new(Some(kind), keyword == "data", at, after_label));
                 }
@@ -86,6 +90,15 @@ impl<'t> Outline<'t> {
                 }
                 _ => {}
             }
+        }
+        outline.references.sort_unstable();
+        outline.references.dedup();
+        // What only looks like a block may never close. Cutting each short keeps the work linear.
+        outline.blocks.sort_by_key(|block| block.offset);
+        for at in MAX_FALSE_BLOCKS..outline.blocks.len() {
+            let excess = text.len() - outline.blocks[at].offset;
+            let block = &mut outline.blocks[at - MAX_FALSE_BLOCKS];
+            block.rest = &block.rest[..block.rest.len().saturating_sub(excess)];
         }
         outline
     }
@@ -145,7 +158,7 @@ impl<'t> Region<'t> {
                     _ => words = ["", ""],
                 }
             }
-            (text, Some(items))
+            (text, self.kind.is_none().then_some(items))
         })
     }
 }

@@ -56,23 +56,21 @@ pub fn settle(mut edits: Vec<Edit>) -> Option<Vec<Edit>> {
 
 /// A comment that an edit removes and none writes again stays where it was, on a line of its own.
 fn rescue_comments(edits: &mut Vec<Edit>) {
-    let mut written: Vec<String> =
-        edits.iter().flat_map(|edit| text::comments_in(&edit.text)).map(str::to_owned).collect();
+    let written: String =
+        edits.iter().flat_map(|edit| text::comments_in(&edit.text)).flat_map(|it| [it, "\n"]).collect();
+    let mut written = text::Comments::of(&written);
     let mut above = Vec::new();
     for edit in edits.iter_mut() {
         // Terraform's own mark on a generated null says nothing without it.
         let is_mark = |comment: &Span| {
             comment.text() == "# sensitive" && comment.source.text[..comment.start].trim_end().ends_with("null")
         };
-        let mut lost = String::new();
-        for comment in edit.span.comments_within().filter(|comment| !is_mark(comment)) {
-            match written.iter().position(|text| text == comment.text()) {
-                Some(position) => drop(written.swap_remove(position)),
-                None => lost += &format!("{}\n", comment.text()),
-            }
-        }
+        let comments = edit.span.comments_within().filter(|comment| !is_mark(comment) && !written.take(comment.text()));
+        let lost: String = comments.map(|comment| format!("{}\n", comment.text())).collect();
         if lost.is_empty() {
-        } else if edit.span.starts_line() {
+            continue;
+        }
+        if edit.span.starts_line() {
             edit.text.insert_str(0, &lost);
         } else {
             above.push(Edit::insert(&edit.span, edit.span.source.line_start(edit.span.start), lost));

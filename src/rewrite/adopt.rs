@@ -51,7 +51,7 @@ impl Site<'_> {
             (Repetition::One, _) => 6,
             _ => 7,
         };
-        let Some(id) = id.filter(|_| self.has_terraform(needs) && self.module().is_root(self.cx.world)) else {
+        let Some(id) = id.filter(|_| self.has_terraform(needs) && self.cx.is_root()) else {
             fix.adopts_from_plan = true;
             return Ok(());
         };

@@ -117,14 +117,10 @@ impl<'a> Filler<'a> {
     /// Adds the comments from inside what is taken that no entry has.
     pub fn add_stray_comments(&self, entries: &mut Vec<Entry>) {
         let printed = print(entries);
-        let mut written: Vec<&str> = text::comments_in(&printed).collect();
-        let mut stray = Entry::new("", Content::Nothing);
-        for comment in self.taken.iter().flat_map(Span::comments_within) {
-            match written.iter().position(|it| *it == comment.text()) {
-                Some(at) => drop(written.swap_remove(at)),
-                None => stray.above.push(comment.text().to_owned()),
-            }
-        }
+        let mut written = text::Comments::of(&printed);
+        let comments = self.taken.iter().flat_map(Span::comments_within).map(|it| it.text().to_owned());
+        let stray =
+            Entry { above: comments.filter(|it| !written.take(it)).collect(), ..Entry::new("", Content::Nothing) };
         entries.extend((!stray.above.is_empty()).then_some(stray));
     }
 

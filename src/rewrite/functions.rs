@@ -133,7 +133,7 @@ impl Site<'_> {
                 Term::truth(versions.crosses(&text(0, scope).unwrap_or_default(), version))
             }
             "was_legacy" => Term::truth(versions.was_legacy()),
-            "root" => Term::truth(module.is_root(self.cx.world)),
+            "root" => Term::truth(self.cx.is_root()),
             "terragrunt" => Term::truth(module.is_terragrunt()),
             "table" => match (text(0, scope), scope.eval(&arguments[1])) {
                 (_, Value::Unknown(_)) => UNKNOWN,

@@ -241,7 +241,10 @@ impl<'a> Site<'a> {
                 Verb::Rewrite { .. } | Verb::References { .. } | Verb::Index(_) | Verb::AsArgument | Verb::AsBlocks
             )
         };
-        if !self.rule.steps.iter().all(|step| keeps_shape(&step.verb)) && !fix.edits.is_empty() {
+        if !self.rule.steps.iter().all(|step| keeps_shape(&step.verb))
+            && !fix.edits.is_empty()
+            && self.module().files.iter().any(|file| file.is_override)
+        {
             let body = self.block.body();
             let changed: Vec<_> = body
                 .map_or(&[][..], |body| body.items())

@@ -37,18 +37,31 @@ pub struct Context<'a> {
     /// Whether to say why a rule did not apply.
     pub explains: bool,
     graph: OnceCell<RefCell<Graph>>,
+    is_root: OnceCell<bool>,
     /// The addresses that fixes of this round introduce.
     reserved: RefCell<FxHashSet<String>>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(world: &'a World<'a>, module: &'a Module, versions: &'a Versions<'a>, explains: bool) -> Self {
-        Self { world, module, versions, explains, graph: OnceCell::new(), reserved: RefCell::default() }
+        Self {
+            world,
+            module,
+            versions,
+            explains,
+            graph: OnceCell::new(),
+            is_root: OnceCell::new(),
+            reserved: RefCell::default(),
+        }
     }
 
     /// The dependency graph, with the fixes accepted so far.
     pub fn graph(&self) -> &RefCell<Graph> {
         self.graph.get_or_init(|| RefCell::new(Graph::of(self.world, self.module)))
+    }
+
+    fn is_root(&self) -> bool {
+        *self.is_root.get_or_init(|| self.module.is_root(self.world))
     }
 
     /// A name like `wanted` that nothing under that prefix has.

@@ -1,13 +1,13 @@
 //! One place where a rule is tried, with what its captures stand for.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use super::repetition::Repetition;
 use super::term::{Address, Nested, Term};
 use super::{Context, Decline, suppression};
 use crate::module::{AttributeUse, Module, TERRAFORM, address_of};
 use crate::recipe::Rule;
-use crate::syntax::{Expr, Item, Span};
+use crate::syntax::{Expr, Item, Kind, Span, SyntaxError};
 
 pub struct Site<'a> {
     pub cx: &'a Context<'a>,
@@ -19,6 +19,8 @@ pub struct Site<'a> {
     pub here: Nested,
     /// Under `references`.
     pub reference: Option<&'a AttributeUse>,
+    /// The address of the top-level block's instance.
+    instance: OnceCell<Result<Expr, SyntaxError>>,
     bindings: RefCell<Vec<(String, Term)>>,
     /// The user's items that templates have read, whose comments go with the result.
     pub reads: RefCell<Vec<Span>>,
@@ -35,6 +37,7 @@ impl<'a> Site<'a> {
             block,
             here,
             reference: None,
+            instance: OnceCell::new(),
             bindings: RefCell::default(),
             reads: RefCell::default(),
             depth: Cell::new(0),
@@ -99,7 +102,11 @@ impl<'a> Site<'a> {
             "NAME" => Term::text(self.name()),
             "PARENT" => match self.reference {
                 Some(reference) => self.parent(reference.expr.children()[0].clone()),
-                None => self.parent(Expr::parse(Repetition::of(self.block).instance(&self.address()))?),
+                None => {
+                    let instance =
+                        self.instance.get_or_init(|| Expr::parse(Repetition::of(self.block).instance(&self.address())));
+                    self.parent(instance.clone()?)
+                }
             },
             _ => self
                 .rule
@@ -123,7 +130,6 @@ impl<'a> Site<'a> {
 
     /// A name like `wanted` for a loop's variable, which no code in the block uses.
     pub fn fresh_variable(&self, wanted: &str) -> String {
-        use crate::syntax::Kind;
         let declared: Vec<&Expr> = self
             .block
             .values()

@@ -10,6 +10,8 @@ use super::lexer::{Lexer, Token};
 
 const MAX_NESTING: usize = 60;
 const MAX_TEMPLATE_NESTING: usize = 10;
+/// Bounds the memory that the tree takes.
+const MAX_TOKENS: usize = 3_000_000;
 const MAX_KEYS: usize = 100_000;
 
 enum Place {
@@ -37,9 +39,12 @@ pub(super) fn mask(text: &str, dialect: Dialect, is_expression: bool) -> Result<
     let place = if is_expression { Place::Free } else { Place::Body };
     let mut top = Frame { place, opener: 0, start: 0, keys: 0 };
     let mut outer: Vec<Frame> = Vec::new();
-    for (token, range) in Lexer::new(text) {
+    for (count, (token, range)) in Lexer::new(text).enumerate() {
         let at = range.start;
         let fail = |cause: String| Err((at, cause));
+        if count == MAX_TOKENS {
+            return fail(format!("a file may have at most {MAX_TOKENS} tokens"));
+        }
         if matches!(top.place, Place::BeforeKey) && !matches!(token, Token::Newline | Token::Comment | Token::Close(_))
         {
             let is_for = top.keys == 0 && &text.as_bytes()[range.clone()] == b"for";

@@ -1,5 +1,7 @@
 //! Text in and out of HCL strings and names.
 
+use rustc_hash::FxHashMap;
+
 use super::lexer::{Lexer, Token};
 
 /// The value of a quoted string's inside.
@@ -67,6 +69,22 @@ pub(super) fn breaks_outside_brackets(code: &str) -> bool {
             depth += i32::from(matches!(token, Token::Open(_))) - i32::from(matches!(token, Token::Close(_)));
             token == Token::Newline && depth == 0
         })
+}
+
+/// The comments of some code, to be ticked off one by one.
+pub struct Comments<'a>(FxHashMap<&'a str, usize>);
+
+impl<'a> Comments<'a> {
+    pub fn of(code: &'a str) -> Self {
+        let mut counts = FxHashMap::default();
+        comments_in(code).for_each(|comment| *counts.entry(comment).or_default() += 1);
+        Self(counts)
+    }
+
+    /// Whether one like it was left.
+    pub fn take(&mut self, comment: &str) -> bool {
+        self.0.get_mut(comment).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
+    }
 }
 
 /// The comments in a piece of code.

@@ -92,6 +92,7 @@ fn input_past_a_limit_is_refused() {
         (format!("a = {}1{}\n", "\"${".repeat(20), "}\"".repeat(20)), "at most 10 deep"),
         (format!("a = b{}\n", ".c".repeat(50_000)), "at most 100 steps"),
         (format!("a = {{\n{keys}}}\n"), "at most 100000 keys"),
+        (format!("a = [{}]\n", "1,".repeat(1_500_000)), "at most 3000000 tokens"),
         ("#".repeat(17 << 20), "at most 16 MiB"),
     ] {
         Project::new(&[("main.tf", &text)]).run("main.tf").exits(2).says(limit);

@@ -57,9 +57,7 @@ fn rename_item(place: &Place, to: &str) -> Vec<Edit> {
 }
 
 fn rename_references(site: &Site, path: &str, to: &str, fix: &mut Fix) -> Result<(), Decline> {
-    if site.module().mentions(&format!("{}.", site.block.label(0))) {
-        site.cx.whole()?;
-    }
+    site.cx.whole()?;
     for step in super::references::steps_at(site, path) {
         let name = step.member().unwrap_or_default();
         let start = step.span.start + step.text().rfind(&name).unwrap_or_default();
