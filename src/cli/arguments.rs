@@ -8,7 +8,7 @@ use crate::run::parse_target;
 
 /// Fixes Terraform, OpenTofu and Pulumi code from declarative recipes.
 #[derive(Parser)]
-#[command(name = "tffix", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
+#[command(name = "tffix", version, max_term_width = 100)]
 #[command(after_help = "Exit status: 0 for success, 1 for findings under --check, 2 for an error.")]
 pub struct Arguments {
     #[command(subcommand)]

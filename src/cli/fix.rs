@@ -33,8 +33,12 @@ pub fn run(arguments: &Arguments) -> Result<Status, Failure> {
     let settings: SettingsFor = settings.collect::<Result<_, _>>()?;
     let unfinished = finish_interrupted(&mut tree, writes && input.is_none());
 
-    let mut report =
-        Report { plans: plan_tree(&tree, &settings, &working, input.as_ref()), is_written: writes, working };
+    let mut report = Report {
+        plans: plan_tree(&tree, &settings, &working, input.as_ref()),
+        is_written: writes,
+        looks_upwards: arguments.paths.iter().all(|path| path.is_relative()),
+        working,
+    };
     report.plans.push(Plan { diagnostics: unfinished, ..Plan::default() });
     match (&input, writes) {
         (None, true) if report.plans.len() > 8 => report.plans.par_iter_mut().for_each(apply),

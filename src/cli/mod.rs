@@ -37,8 +37,12 @@ impl<E: std::fmt::Display> From<E> for Failure {
 
 pub fn main() -> ExitCode {
     let status = run(&Arguments::parse()).unwrap_or_else(|failure| {
-        let report =
-            Report { plans: Vec::new(), is_written: false, working: std::env::current_dir().unwrap_or_default() };
+        let report = Report {
+            plans: Vec::new(),
+            is_written: false,
+            looks_upwards: false,
+            working: std::env::current_dir().unwrap_or_default(),
+        };
         let style = anstyle::AnsiColor::BrightRed.on_default().bold();
         say(&match failure {
             Failure::Message(message) => format!("{style}error{style:#}: {message}\n"),

@@ -19,6 +19,8 @@ pub struct Report {
     pub plans: Vec<Plan>,
     pub is_written: bool,
     pub working: PathBuf,
+    /// Whether paths outside it are shown with `..`, as the user named only relative ones.
+    pub looks_upwards: bool,
 }
 
 impl Report {
@@ -51,9 +53,10 @@ impl Report {
             .collect()
     }
 
-    /// Relative to the working directory, with forward slashes.
+    /// With forward slashes, and relative to the working directory unless it is far from it.
     pub fn shown(&self, path: &Path) -> String {
-        let relative = pathdiff::diff_paths(path, &self.working).filter(|relative| !relative.starts_with("../../.."));
+        let relative = pathdiff::diff_paths(path, &self.working)
+            .filter(|relative| self.looks_upwards || !relative.starts_with(".."));
         let shown = relative.as_deref().unwrap_or(path).display().to_string();
         if shown.is_empty() { ".".to_owned() } else { shown.replace(std::path::MAIN_SEPARATOR, "/") }
     }

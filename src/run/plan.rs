@@ -97,6 +97,7 @@ pub(super) fn plan_screened(
             takes_all,
             draft,
             remarks: Vec::new(),
+            skipped: Vec::new(),
             next_steps: BTreeSet::new(),
             hits: hits.clone(),
         }
@@ -125,6 +126,7 @@ struct Planner<'a> {
     takes_all: bool,
     draft: Draft<'a>,
     remarks: Vec<Remark>,
+    skipped: Vec<Remark>,
     next_steps: BTreeSet<NextStep>,
     /// Kept for as long as no file changes.
     hits: Option<Vec<Hit>>,
@@ -147,7 +149,8 @@ impl Planner<'_> {
         if self.settings.raises_constraints() && self.draft.original.program().is_none() {
             self.raise_constraints()?;
         }
-        let mut diagnostics: Vec<_> = self.remarks.iter().map(|remark| self.diagnostic(remark)).collect();
+        let mut diagnostics: Vec<_> =
+            self.remarks.iter().chain(&self.skipped).map(|remark| self.diagnostic(remark)).collect();
         // What takes several rounds or rules is still one thing to the reader.
         diagnostics.sort_by(|a, b| (&a.at, &a.recipe, &a.message).cmp(&(&b.at, &b.recipe, &b.message)));
         diagnostics.dedup_by(|a, b| (&a.at, &a.recipe, &a.message) == (&b.at, &b.recipe, &b.message));
@@ -230,7 +233,10 @@ impl Planner<'_> {
         // Each earlier state, with how many remarks there were then.
         let mut history: Vec<(u64, usize)> = Vec::new();
         loop {
-            let harvest = self.next_round(phase);
+            let mut harvest = self.next_round(phase);
+            // Why a rule did not apply is said of the code as the phase found it.
+            let skipped = harvest.standing.extract_if(.., |remark| remark.outcome == Outcome::Skipped);
+            self.skipped.extend(Vec::from_iter(skipped).into_iter().filter(|_| history.is_empty()));
             if !self.take(harvest)? {
                 return Ok(());
             }

@@ -124,9 +124,16 @@ fn verbose_says_why_a_rule_did_not_apply() {
 }
 
 #[test]
+fn verbose_is_silent_about_a_rule_that_applied() {
+    let run = Project::new(&[("main.tf", IMPORTED)]).run("--verbose --select aws/acm-imported-certificate").exits(0);
+    assert!(!run.err.contains("does not apply"), "{}", run.err);
+}
+
+#[test]
 fn recipes_completions_and_the_man_page_print() {
     let project = Project::new(&[]);
     assert_snapshot("explain", &project.run("recipe explain aws/empty-cidr-split").exits(0).out);
+    project.run("--recipes . recipe list").exits(0).says("aws/empty-cidr-split");
     project.run("completions bash").exits(0).says("--dry-run");
     project.run("man").exits(0).says(".TH tffix 1");
 }
