@@ -51,13 +51,14 @@ impl Access {
     }
 }
 
+/// In the order in which to take them: all imports are in place before anything is applied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum NextStep {
     InitUpgrade,
+    ImportByCommands,
+    ImportFromPlan,
     ReviewPlan,
     ApplyImports,
-    ImportFromPlan,
-    ImportByCommands,
 }
 
 #[derive(Default)]
