@@ -50,6 +50,9 @@ pub fn run(arguments: &Arguments) -> Result<Status, Failure> {
     }
     show(arguments, &report, &settings, input.is_some() && writes)?;
 
+    // Freeing these would only delay the exit.
+    std::mem::forget((settings, tree));
+
     let diagnostics = || report.plans.iter().flat_map(|plan| &plan.diagnostics);
     Ok(if diagnostics().any(|it| it.outcome == Outcome::Error) {
         Status::Error

@@ -212,9 +212,19 @@ fn may_start(item: &Written, start: &str) -> bool {
     let inner = value.strip_prefix("\"${").map(|inner| inner.trim_start_matches('~').trim_ascii_start());
     let is_spread = start == "[]"
         && value.strip_prefix('[').is_some_and(|rest| rest.trim_ascii_start().starts_with([']', '#', '/']));
+    // Only a string that ends where its interpolation does is one.
+    if start == "\"${" && inner.is_some_and(|inner| !is_whole_interpolation(inner)) {
+        return false;
+    }
     is_spread
         || [Some(value), inner].into_iter().flatten().any(|it| it.starts_with(start) || it.starts_with(['(', '/', '#']))
         || inner.is_some_and(|inner| inner.starts_with("\"${"))
+}
+
+/// Given the text after `"${`. Where the interpolation holds quotes, braces or comments, it may be.
+fn is_whole_interpolation(inner: &str) -> bool {
+    let end = inner.bytes().position(|byte| matches!(byte, b'}' | b'{' | b'"' | b'#' | b'/' | b'<'));
+    end.is_none_or(|end| !inner[end..].starts_with('}') || inner[end..].starts_with("}\""))
 }
 
 /// Whether the module may read one of the attributes from a block of the type.

@@ -139,8 +139,16 @@ impl Screen {
             let is_met = |need: &Need, region| {
                 need.is_met(&Text { tables: &catalogue.tables, module: &outlines, file: outline, region })
             };
-            let by_text = self.by_text.iter().filter(|(part, _)| text.contains(part)).flat_map(|(_, recipes)| recipes);
-            if module.files[file].role == Role::Json {
+            let is_json = module.files[file].role == Role::Json;
+            let has = |part: &str| match part.split_once('_') {
+                // The start of a type, which the outline has found if a block has it.
+                Some((provider, "")) if !is_json && !provider.is_empty() => {
+                    outline.blocks.iter().any(|block| block.kind.is_some_and(|kind| kind.starts_with(part)))
+                }
+                _ => text.contains(part),
+            };
+            let by_text = self.by_text.iter().filter(|(part, _)| has(part)).flat_map(|(_, recipes)| recipes);
+            if is_json {
                 // It spells blocks in its own way.
                 let by_type =
                     self.by_type.iter().filter(|(kind, _)| text.contains(*kind)).flat_map(|(_, recipes)| recipes);

@@ -1,5 +1,6 @@
 //! One file of a module, parsed on first use.
 
+use std::cell::RefCell;
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -49,11 +50,13 @@ pub fn read_source(path: &Path) -> Result<Arc<Source>, SyntaxError> {
 }
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, SyntaxError> {
-    let mut bytes = Vec::with_capacity(8192);
-    match fs::File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)) {
-        Ok(_) => Ok(bytes),
-        Err(error) => Err(SyntaxError::new(&Source::new(path, ""), 0, format!("cannot read it: {error}"))),
-    }
+    thread_local!(static BUFFER: RefCell<Vec<u8>> = RefCell::new(Vec::with_capacity(1 << 16)));
+    // Through a buffer, so that no file needs asking for its size and no text keeps spare room.
+    let read = BUFFER.with_borrow_mut(|buffer| {
+        buffer.clear();
+        fs::File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(buffer).map(|_| buffer.clone())
+    });
+    read.map_err(|error| SyntaxError::new(&Source::new(path, ""), 0, format!("cannot read it: {error}")))
 }
 
 pub fn decode(path: &Path, bytes: Vec<u8>) -> Result<Arc<Source>, SyntaxError> {

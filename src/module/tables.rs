@@ -49,7 +49,7 @@ impl Tables {
             let (before, after) = text.as_bytes().split_at(text.len() / 2);
             let start = memchr::memrchr(b'\n', before).map_or(0, |at| at + 1);
             let end = memchr::memchr(b'\n', after).map_or(text.len(), |at| before.len() + at + 1);
-            let line = text[start..end].trim_end();
+            let line = text[start..end].trim_ascii_end();
             let (found, words) = line.split_once(' ').unwrap_or((line, ""));
             match found.cmp(key) {
                 Ordering::Equal => return Some(Row(words)),

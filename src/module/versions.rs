@@ -108,8 +108,7 @@ impl<'a> Versions<'a> {
                     && own.is_none_or(|own| own.overlaps(MODERN))
                     && !*self.has_legacy_syntax.get_or_init(|| dialect::is_legacy(self.module, self.world.tables))
             };
-            let floor = own.map(|own| own.low).max((version <= MODERN.low && is_past()).then_some(MODERN.low));
-            return Some(floor.is_none_or(|floor| floor < version));
+            return Some(own.is_none_or(|own| own.low < version) && !(version <= MODERN.low && is_past()));
         }
         let was_below = self.declared(name)?.within(Range { high: version, ..Range::ALL })?;
         Some(was_below).filter(|below| !below || self.is_behind(name))

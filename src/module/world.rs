@@ -32,7 +32,7 @@ impl Links {
         for at in BACKEND.find_iter(text.as_bytes()) {
             let rest = &text[at + "backend".len()..];
             if rest.trim_start_matches([' ', '\t']).starts_with('"') {
-                self.backend += &rest[..rest.floor_char_boundary(2048)];
+                self.backend += &rest[..rest.find("\n}").unwrap_or(rest.len())];
             }
         }
     }

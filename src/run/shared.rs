@@ -19,7 +19,8 @@ fn users<'a>(folders: impl Iterator<Item = &'a Folder> + Clone) -> BTreeMap<Path
     for (real, link) in links.filter_map(|link| Some((fs::canonicalize(&link).ok()?, link))) {
         users.entry(real).or_default().insert(link);
     }
-    for folder in folders {
+    let holders: BTreeSet<_> = users.keys().filter_map(|real| Some(real.parent()?.as_os_str().to_owned())).collect();
+    for folder in folders.filter(|folder| holders.contains(folder.path.as_os_str())) {
         for path in folder.files.iter().map(|file| folder.path.join(&file.name)) {
             users.get_mut(&path).map(|paths| paths.insert(path));
         }

@@ -111,7 +111,9 @@ pub fn plan_tree(tree: &Tree, settings: &SettingsFor, working: &Path, input: Opt
         (busy, links)
     });
     let (busy, found): (Vec<_>, Vec<_>) = screened.into_iter().unzip();
-    links.get_or_init(|| found);
+    links.get_or_init(|| {
+        found.into_iter().filter(|(_, links)| !links.calls.is_empty() || !links.backend.is_empty()).collect()
+    });
     let busy: Vec<_> = tree.folders.iter().zip(busy).filter_map(|(folder, kept)| Some((folder, kept?))).collect();
     let plan = |(folder, kept): &(&Folder, Mutex<Option<Screened>>)| {
         run.plan(folder, &run.access(folder), kept.lock().ok().and_then(|mut it| it.take()))
@@ -121,6 +123,8 @@ pub fn plan_tree(tree: &Tree, settings: &SettingsFor, working: &Path, input: Opt
         shared::reconcile(&run, around(), &mut plans);
     }
     plans.extend(run.plan_programs());
+    // The process is about to end, and freeing the parsed neighbours would only delay that.
+    std::mem::forget(run);
     let errors = tree
         .errors
         .iter()
