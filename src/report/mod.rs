@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::edit::write::Change;
+use crate::recipe::Safety;
 use crate::run::{Diagnostic, Outcome, Plan};
 
 /// What a run found, and whether its changes were written.
@@ -66,7 +67,7 @@ impl Outcome {
     /// Its name in JSON and SARIF.
     pub fn name(self) -> &'static str {
         match self {
-            Self::Fix(crate::recipe::Safety::Safe) => "fix",
+            Self::Fix(Safety::Safe) => "fix",
             Self::Fix(_) => "migration",
             Self::Held { .. } => "available-migration",
             Self::Finding => "finding",

@@ -2,16 +2,15 @@
 
 use super::site::Site;
 use super::{Decline, decline};
-use crate::syntax::{Expr, Kind};
+use crate::module::File;
+use crate::syntax::{Expr, Kind, Span};
 
 const META_ARGUMENTS: [&str; 7] = ["count", "for_each", "provider", "providers", "lifecycle", "source", "version"];
 
 impl<'a> Site<'a> {
     /// Declines if the block is in an override file, or one sets what the rule reads or changes.
     pub fn check_overrides(&self, changed: &[&str]) -> Result<(), Decline> {
-        let unreadable = |file: &crate::module::File| {
-            Decline(format!("the override file {} cannot be read", file.source.file_name()))
-        };
+        let unreadable = |file: &File| Decline(format!("the override file {} cannot be read", file.source.file_name()));
         for block in self.module().overrides(&self.address()).map_err(unreadable)? {
             let bears = |name: &str| {
                 changed.contains(&name) || self.rule.reads.contains(name) || META_ARGUMENTS.contains(&name)
@@ -28,7 +27,7 @@ impl<'a> Site<'a> {
     }
 
     /// The entries of `ignore_changes` that start with the path, each with the span of the path's last name.
-    pub fn ignored(&self, path: &str) -> Vec<(&'a Expr, crate::syntax::Span)> {
+    pub fn ignored(&self, path: &str) -> Vec<(&'a Expr, Span)> {
         let entry = |entry: &'a Expr| {
             let mut words = entry
                 .text()

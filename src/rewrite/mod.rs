@@ -24,7 +24,7 @@ use rustc_hash::FxHashSet;
 use crate::edit::Edit;
 use crate::module::graph::Graph;
 use crate::module::{Module, Version, Versions, World};
-use crate::syntax::{Span, SyntaxError};
+use crate::syntax::{Span, SyntaxError, text};
 pub use adopt::{IMPORTS_FILE, IMPORTS_HEADER, exists, has_terraform};
 pub use matching::{Otherwise, Outcome, run_rule};
 pub use verbs::constraints::raise_constraints;
@@ -67,7 +67,7 @@ impl<'a> Context<'a> {
     /// A name like `wanted` that nothing under that prefix has.
     fn fresh_name(&self, prefix: &str, wanted: &str) -> Result<String, Decline> {
         self.whole()?;
-        let wanted = crate::syntax::text::identifier(wanted);
+        let wanted = text::identifier(wanted);
         let mut candidates =
             (1..).map(|number| if number == 1 { wanted.clone() } else { format!("{wanted}_{number}") });
         let is_free = |name: &String| {

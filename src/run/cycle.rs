@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::edit::Edit;
+use crate::edit::{Edit, Patch};
 use crate::module::graph::{self, Edges};
 use crate::module::{Reference, address_of};
 use crate::rewrite::{Context, Decline};
@@ -33,7 +33,7 @@ pub fn admit(cx: &Context, edits: &[Edit]) -> Result<(), Decline> {
             new.extend(group.iter().flat_map(|edit| parse(edit.text.clone())));
             continue;
         };
-        let mut patch = crate::edit::Patch::default();
+        let mut patch = Patch::default();
         group.iter().for_each(|edit| {
             patch.add(edit.span.start - block.span.start..edit.span.end - block.span.start, &edit.text)
         });

@@ -11,7 +11,7 @@ use super::{Access, NextStep, Outcome, Settings, cycle};
 use crate::discover::Candidate;
 use crate::edit::Patch;
 use crate::module::TERRAFORM;
-use crate::recipe::{Recipe, Rule};
+use crate::recipe::{Phase, Recipe, Rule};
 use crate::rewrite::{self, Context, Decline, Fix, IMPORTS_FILE, IMPORTS_HEADER, Otherwise, Report};
 use crate::syntax::{Item, Span};
 
@@ -123,7 +123,7 @@ impl Round<'_> {
     pub fn decline(&mut self, recipe: &Recipe, rule: Option<&Rule>, report: Report) {
         let report = Report { message: format!("{}: not done, because {}", recipe.summary, report.message), ..report };
         let is_essential = rule.is_none_or(|rule| {
-            rule.phase() == crate::recipe::Phase::Crossing
+            rule.phase() == Phase::Crossing
                 && rule.crossing.as_ref().is_some_and(|(name, _)| self.cx.versions.is_behind(name))
         });
         if is_essential && self.takes_all && self.harvest.blocks_upgrade.is_none() {

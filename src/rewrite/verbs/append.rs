@@ -3,12 +3,13 @@
 use super::rewrite::substitute;
 use super::set::add;
 use crate::edit::items;
+use crate::module::address_of;
 use crate::recipe::{Message, Path, Step};
 use crate::rewrite::body::{Content, Entry, Filler, print};
 use crate::rewrite::site::Site;
 use crate::rewrite::term::Term;
 use crate::rewrite::{Decline, Fix, decline};
-use crate::syntax::{Body, Expr};
+use crate::syntax::{Body, Expr, text};
 
 const NEW_LABEL: &str = "$NEW";
 
@@ -20,7 +21,7 @@ pub fn append(site: &Site, blocks: &Body, name: Option<&Message>, fix: &mut Fix)
     if let Some(block) =
         blocks.items().iter().find(|block| block.labels().last().is_some_and(|it| it.text().contains(NEW_LABEL)))
     {
-        let address = crate::module::address_of(block).unwrap_or_default();
+        let address = address_of(block).unwrap_or_default();
         let prefix = address.rsplit_once('.').map_or("", |(prefix, _)| prefix);
         fresh = site.cx.fresh_name(prefix, &name.map_or(Ok(site.name().to_owned()), |name| site.message(name))?)?;
         site.bind("NEW", Term::Code(Expr::parse(format!("{prefix}.{fresh}"))?));
@@ -40,7 +41,7 @@ pub fn append(site: &Site, blocks: &Body, name: Option<&Message>, fix: &mut Fix)
 pub fn variable(site: &Site, step: &Step, constraint: &str, sensitive: bool, fix: &mut Fix) -> Result<(), Decline> {
     let declare = |argument: &str, fix: &mut Fix| {
         let name = site.cx.fresh_name("var", &format!("{}_{argument}", site.name()))?;
-        let description = crate::syntax::text::quote(&format!("The {argument} of {}.", site.address()));
+        let description = text::quote(&format!("The {argument} of {}.", site.address()));
         let sensitive = if sensitive { "sensitive = true\n" } else { "" };
         let block =
             format!("variable \"{name}\" {{\ndescription = {description}\ntype = {constraint}\n{sensitive}}}\n");
@@ -55,7 +56,7 @@ pub fn variable(site: &Site, step: &Step, constraint: &str, sensitive: bool, fix
     }
     // An argument that is left out needs its variable as much as one that is null.
     if let Some([Path::Dotted(name)]) = step.places.as_ref().map(|places| &places.paths[..])
-        && crate::syntax::text::is_identifier(name)
+        && text::is_identifier(name)
         && site.here.body.get(name).is_none()
         && site.holds(&step.when)
     {

@@ -10,7 +10,7 @@ use crate::rewrite::places::Place;
 use crate::rewrite::site::Site;
 use crate::rewrite::term::{Nested, Term};
 use crate::rewrite::{Decline, Fix, decline};
-use crate::syntax::{Body, Kind, Span};
+use crate::syntax::{Body, Kind, Span, pattern};
 
 fn by_holder(places: &[Place]) -> impl Iterator<Item = &[Place]> {
     places.chunk_by(|a, b| a.holder.span == b.holder.span)
@@ -74,7 +74,7 @@ pub fn replace(site: &Site, step: &Step, template: &Body, dropped: &[String], fi
             site.bind("KEY", Term::text(first.item.name()));
             site.bind("HERE", Term::Block(first.holder.clone()));
             let pattern = step.places.as_ref().and_then(|places| places.from.as_ref()).zip(first.item.value());
-            let captures = pattern.and_then(|(from, value)| crate::syntax::pattern::matches(from, value));
+            let captures = pattern.and_then(|(from, value)| pattern::matches(from, value));
             captures.into_iter().flatten().for_each(|(name, code)| site.bind(&name, Term::Code(code)));
             if first.item.body().is_some() && !template.span.text().contains("$REST") {
                 filler.check_known(&value, template, "VALUE")?;

@@ -1,7 +1,7 @@
 //! `share`: two resources take a value from one local, so that neither waits for the other.
 
 use super::rewrite::substitute;
-use crate::edit::items;
+use crate::edit::{Edit, items};
 use crate::module::Reference;
 use crate::recipe::Step;
 use crate::rewrite::repetition::Repetition;
@@ -59,6 +59,6 @@ fn hoist(site: &Site, owner: &str, argument: &str, value: &Expr, fix: &mut Fix) 
     let name = site.cx.fresh_name("local", &format!("{owner}_{argument}"))?;
     let local = Expr::parse(format!("local.{name}"))?;
     fix.edits.push(items::add_before(site.block, &format!("locals {{\n{name} = {}\n}}\n", value.value_text())));
-    fix.edits.push(crate::edit::Edit::replace(&value.span, local.text()));
+    fix.edits.push(Edit::replace(&value.span, local.text()));
     Ok(local)
 }
