@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Spliced;
-use crate::syntax::lexer::{Lexer, Token};
+use crate::syntax::lexer::{Lexer, Token, first_offset};
 
 /// A line cut where `terraform fmt` pads it. A heredoc belongs to the line that opens it.
 #[derive(Default)]
@@ -40,7 +40,7 @@ pub fn tidy(before: &str, spliced: &Spliced) -> (String, Vec<usize>) {
     indent(&old, &mut new);
     (0..2).for_each(|column| align(&old, &mut new, column));
 
-    let mut text = spliced.text[..spliced.text.len() - spliced.text.trim_start_matches('\u{feff}').len()].to_owned();
+    let mut text = spliced.text[..first_offset(&spliced.text)].to_owned();
     let mut origins = Vec::new();
     for line in &new {
         let [first, second] = line.gaps.each_ref().map(|gap| gap.as_deref().unwrap_or_default());
@@ -61,7 +61,7 @@ pub fn format(code: &str) -> String {
 
 fn lines(text: &str) -> Vec<Line<'_>> {
     let (mut lines, mut tokens, mut open) = (Vec::new(), Vec::new(), Vec::new());
-    let mut start = text.len() - text.trim_start_matches('\u{feff}').len();
+    let mut start = first_offset(text);
     for (token, range) in Lexer::new(text).chain([(Token::Newline, text.len()..text.len())]) {
         if token != Token::Newline {
             tokens.push((token, range));

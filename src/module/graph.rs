@@ -9,7 +9,7 @@ use pathfinding::prelude::{bfs, bfs_reach};
 use rustc_hash::FxHashMap;
 
 use super::reference::declared_by;
-use super::{Module, Reference, World, address_of, calls};
+use super::{Module, Reference, World, address_of, calls, implied_provider};
 use crate::syntax::{Item, Span};
 
 const MAX_DEPTH: usize = 8;
@@ -106,7 +106,7 @@ fn edges_at_depth(world: &World, module: &Module, block: &Item, depth: usize) ->
     let mut edges: Edges = declared_by(block).into_iter().map(|(address, item)| (address, referred(item))).collect();
     match (block.keyword(), &mut edges[..]) {
         ("resource" | "data", [(_, awaited)]) => {
-            let implied = block.label(0).split('_').next().unwrap_or_default();
+            let implied = implied_provider(block.label(0));
             awaited.push(format!(
                 "provider.{}",
                 block.argument("provider").map_or(implied, |it| it.text().trim_matches('"'))

@@ -30,7 +30,7 @@ use crate::syntax::{Expr, Item, Span};
 pub use calls::{Call, call_source, call_version};
 pub use file::{File, LOCK_FILE, Role, decode, read_bytes, read_source};
 pub use range::{Range, Version};
-pub use reference::{Reference, address_of, schema_key};
+pub use reference::{Reference, address_of, implied_provider, schema_key};
 pub use tables::{Row, Tables};
 pub use uses::{AttributeUse, Use};
 pub use value::{Type, Value};

@@ -31,6 +31,11 @@ pub(super) fn heading_of(address: &str) -> Option<(Vec<&str>, &str)> {
     Some((heading, parts.last()?))
 }
 
+/// The provider that a type belongs to, unless its block names another.
+pub fn implied_provider(kind: &str) -> &str {
+    kind.split('_').next().unwrap_or(kind)
+}
+
 /// The key of a block's row in a table.
 pub fn schema_key(block: &Item) -> String {
     match block.keyword() {

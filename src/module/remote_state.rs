@@ -24,8 +24,7 @@ pub fn output_behind(
     reference: &Reference,
 ) -> Option<(Arc<Module>, Expr, usize)> {
     let is_remote = declaration.keyword() == "data" && declaration.label(0) == DATA_SOURCE;
-    let is_repeated = declaration.argument("count").or(declaration.argument("for_each")).is_some();
-    let mut used = usize::from(is_repeated && reference.rest.first()?.kind == Kind::Index);
+    let mut used = usize::from(declaration.is_repeated() && reference.rest.first()?.kind == Kind::Index);
     used += usize::from(is_remote && reference.rest.get(used)?.member()? == "outputs");
     let name = reference.rest.get(used)?.member()?;
     let source = match declaration.keyword() {

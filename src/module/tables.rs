@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
+use super::implied_provider;
+
 #[derive(Clone, Default)]
 pub struct Tables(Vec<(Cow<'static, str>, Cow<'static, str>)>);
 
@@ -62,7 +64,7 @@ impl Tables {
 
     /// The row of a type in its provider's schema.
     pub fn schema(&self, key: &str) -> Option<Row<'_>> {
-        let provider = key.rsplit('.').next()?.split('_').next()?;
+        let provider = implied_provider(key.rsplit('.').next()?);
         self.row(&format!("{provider}/schema"), key)
     }
 

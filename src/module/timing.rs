@@ -208,7 +208,6 @@ impl<'a> Walk<'a> {
             addresses: std::mem::take(&mut self.addresses),
             ..Walk::new(self.world, self.module, self.depth + 1)
         };
-        let is_repeated = declaration.argument("count").or(declaration.argument("for_each")).is_some();
         let timing = match (declaration.value(), declaration.keyword()) {
             (Some(local), _) => inner.timing(local),
             (_, "variable") if declaration.argument("sensitive").is_some_and(|it| it.text() != "false") => {
@@ -218,7 +217,7 @@ impl<'a> Walk<'a> {
             (_, "data") if declaration.argument("depends_on").is_none() => {
                 declaration.values().into_iter().fold(Early, |timing, value| timing.either(inner.timing(value).whole()))
             }
-            _ if is_repeated => Timing::of_elements(late("is known only after apply")),
+            _ if declaration.is_repeated() => Timing::of_elements(late("is known only after apply")),
             _ => late("is known only after apply"),
         };
         self.addresses = inner.addresses;

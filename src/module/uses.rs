@@ -178,11 +178,7 @@ impl Walk<'_> {
                 let declaration = self.module.declaration(&reference.address)?;
                 match declaration.value() {
                     Some(local) => (depth < 8).then(|| self.held(local, depth + 1))?,
-                    None => {
-                        let is_collection =
-                            declaration.argument("count").or(declaration.argument("for_each")).is_some();
-                        Some(Held { address: reference.address, is_collection })
-                    }
+                    None => Some(Held { address: reference.address, is_collection: declaration.is_repeated() }),
                 }
             }
             _ => None,

@@ -11,7 +11,9 @@ use super::site::Site;
 use super::term::{Address, Nested, Term};
 use super::{Decline, decline};
 use crate::module::eval::{Scope, may_be_null};
-use crate::module::{Module, Range, Reference, Value, Version, address_of, call_version, remote_state, terragrunt};
+use crate::module::{
+    Module, Range, Reference, Value, Version, address_of, call_version, implied_provider, remote_state, terragrunt,
+};
 use crate::recipe::Names;
 use crate::syntax::{Expr, Item, Kind, pattern};
 
@@ -115,7 +117,7 @@ impl Site<'_> {
                 text(0, scope).map_or(Ok(Term::Absent), |id| self.imported(&id, &Names::new(texts(1, scope))))?
             }
             "provider" => {
-                let implied = self.block.label(0).split('_').next().unwrap_or_default();
+                let implied = implied_provider(self.block.label(0));
                 let block = module.sure_declaration(&format!(
                     "provider.{}",
                     self.block.argument("provider").map_or(implied, Expr::text)

@@ -79,6 +79,11 @@ impl Item {
         self.body().map_or(&[], Body::items)
     }
 
+    /// Whether it has `count` or `for_each`.
+    pub fn is_repeated(&self) -> bool {
+        self.argument("count").or(self.argument("for_each")).is_some()
+    }
+
     /// The variable that a `dynamic` block declares.
     pub fn iterator(&self) -> Option<&str> {
         self.is_dynamic().then(|| self.argument("iterator").map_or(self.label(0), |name| name.text().trim_matches('"')))

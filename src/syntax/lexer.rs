@@ -33,14 +33,18 @@ pub struct Lexer<'a> {
     modes: Vec<Mode>,
 }
 
+/// Where a text starts, past a byte order mark.
+pub fn first_offset(text: &str) -> usize {
+    text.len() - text.trim_start_matches('\u{feff}').len()
+}
+
 pub fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-') || !byte.is_ascii()
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Self {
-        let at = text.len() - text.trim_start_matches('\u{feff}').len();
-        Self { text: text.as_bytes(), at, modes: Vec::new() }
+        Self { text: text.as_bytes(), at: first_offset(text), modes: Vec::new() }
     }
 
     fn rest(&self) -> &'a [u8] {

@@ -6,7 +6,7 @@
 //! and values are read from the original.
 
 use super::Dialect;
-use super::lexer::{Lexer, Token};
+use super::lexer::{Lexer, Token, first_offset};
 
 const MAX_NESTING: usize = 60;
 const MAX_TEMPLATE_NESTING: usize = 10;
@@ -35,7 +35,7 @@ struct Frame {
 
 pub(super) fn mask(text: &str, dialect: Dialect, is_expression: bool) -> Result<String, (usize, String)> {
     let mut copy = text.as_bytes().to_vec();
-    copy[..text.len() - text.trim_start_matches('\u{feff}').len()].fill(b' ');
+    copy[..first_offset(text)].fill(b' ');
     let place = if is_expression { Place::Free } else { Place::Body };
     let mut top = Frame { place, opener: 0, start: 0, keys: 0 };
     let mut outer: Vec<Frame> = Vec::new();

@@ -5,6 +5,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use super::lexer::first_offset;
+
 pub struct Source {
     /// Empty for code that tffix made up.
     pub path: PathBuf,
@@ -40,7 +42,7 @@ impl Source {
 
     /// Where the text starts, past a byte order mark.
     pub fn first_offset(&self) -> usize {
-        self.text.len() - self.text.trim_start_matches('\u{feff}').len()
+        first_offset(&self.text)
     }
 
     pub fn line_starts(&self) -> &[usize] {

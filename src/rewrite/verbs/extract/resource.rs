@@ -1,5 +1,6 @@
 //! A new resource, with what it inherits from the block that it came out of.
 
+use crate::module::implied_provider;
 use crate::recipe::Extract;
 use crate::rewrite::adopt::import_id;
 use crate::rewrite::body::{Content, Entry, print};
@@ -83,7 +84,7 @@ fn without_comments(list: &Expr) -> String {
 
 /// The parent's provider, or the one that a module call passes for the new type.
 fn provider(site: &Site, new_type: &str) -> Option<Expr> {
-    let implied = new_type.split('_').next()?;
+    let implied = implied_provider(new_type);
     let passed = || Body::of_object(site.block.argument("providers")?)?.value(implied).cloned();
     site.block.argument("provider").cloned().or_else(passed).filter(|provider| provider.text() != implied)
 }
